@@ -1,0 +1,1 @@
+"""The command line: registry, option parser, table loop and one module per tool."""

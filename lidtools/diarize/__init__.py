@@ -1,0 +1,1 @@
+"""Two-speaker segmentation and purification."""

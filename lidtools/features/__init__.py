@@ -1,0 +1,1 @@
+"""The front end: cepstra, deltas, voice activity, normalisation and augmentation."""

@@ -1,0 +1,1 @@
+"""Diagonal Gaussian mixtures: the posterior kernel, training, adaptation and scoring."""

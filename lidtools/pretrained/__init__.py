@@ -1,0 +1,1 @@
+"""Adapters to optional recognisers and encoders."""

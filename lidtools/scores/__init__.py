@@ -1,0 +1,1 @@
+"""Score normalisation, calibration, fusion and metrics."""

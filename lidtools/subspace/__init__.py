@@ -1,0 +1,1 @@
+"""Session compensation: within-class directions, NAP, WCCN, latent factors and i-vectors."""

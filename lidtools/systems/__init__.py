@@ -1,0 +1,1 @@
+"""Whole trained systems: train, identify, enrol and verify."""
