@@ -1,0 +1,113 @@
+"""Kaldi's framing, shared by MFCC and LPCC.
+
+A block holds one frame per column. Every step is then a long vector operation over time.
+"""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from lidtools.arrays import Array
+from lidtools.errors import InputError, NothingToDoError
+from lidtools.features.options import FrameOptions
+from lidtools.features.signal import Signal, key_seed, padded_slice, sliding_rows
+
+EPSILON = np.finfo(np.float32).eps
+BLOCK_VALUES = 60_000
+BLOCKS_PER_READ = 16
+NOISE_VALUES = 1 << 17
+
+
+@dataclass(frozen=True)
+class Cepstra:
+    values: Array  # (T, num_ceps)
+    log_energy: Array  # (T,)
+    level: Array  # (T,) the mean of the log power spectrum, which no single band dominates
+
+
+def window_function(options: FrameOptions) -> Array:
+    """Return the analysis window: (length,)."""
+    phase = np.linspace(0, 2 * np.pi, options.length)
+    hann = 0.5 - 0.5 * np.cos(phase)
+    return {
+        "povey": hann**0.85,
+        "hanning": hann,
+        "hamming": 0.08 + 0.92 * hann,
+        "sine": np.sin(phase / 2),
+        "rectangular": np.ones_like(phase),
+        "blackman": options.blackman_coeff - 0.5 * np.cos(phase) + (0.5 - options.blackman_coeff) * np.cos(2 * phase),
+    }[options.window_type]
+
+
+def frame_count(num_samples: int, options: FrameOptions) -> int:
+    if options.snip_edges:
+        return max(0, 1 + (num_samples - options.length) // options.shift)
+    return (num_samples + options.shift // 2) // options.shift
+
+
+@cache
+def _noise(deviation: float, size: int) -> Array:
+    """Gaussian noise, drawn once. Dither is a random stretch of it, at a hundredth of the cost of drawing it."""
+    uniform = (np.frombuffer(random.Random(0).randbytes(4 * size), "<u2").astype(np.float32) + 0.5) / 65536
+    return deviation * np.sqrt(-2 * np.log(uniform[:size])) * np.cos(2 * np.pi * uniform[size:])
+
+
+def analyse_frames(
+    samples: Signal,
+    key: str,
+    options: FrameOptions,
+    num_ceps: int,
+    analyse: Callable[[Array], tuple[Array, Array]],
+    rows: int = 0,
+) -> Cepstra:
+    """Dither, centre and pre-emphasise each frame, and collect what `analyse` makes of them.
+
+    `analyse` takes a block of frames that are not yet windowed, (max(length, rows), B) with zeros below the frames, and
+    returns their cepstra (num_ceps, B) and levels (B,).
+    """
+    length, shift = options.length, options.shift
+    total = frame_count(len(samples), options)
+    if total == 0:
+        raise NothingToDoError(f"its {len(samples)} samples are too few for one frame")
+    values = np.empty((total, num_ceps), np.float32)
+    energy, level = np.empty(total, np.float32), np.empty(total, np.float32)
+
+    width = max(BLOCK_VALUES // length // 32 * 32, 32) + 16  # a power of two would make the rows collide in the cache
+    origin = 0 if options.snip_edges else shift // 2 - length // 2
+    average = np.full(length, 1 / length, np.float32)
+    window_power = None if options.raw_energy else window_function(options).astype(np.float32) ** 2
+    chance = random.Random(key_seed(key))
+    for start in range(0, total, width * BLOCKS_PER_READ):
+        count = min(width * BLOCKS_PER_READ, total - start)
+        first = origin + start * shift
+        piece = padded_slice(samples, first, first + (count - 1) * shift + length, mirror=True)
+        all_frames = sliding_rows(piece, count, length, shift)
+        for offset in range(0, count, width):
+            frames = all_frames[offset : offset + width].T.copy()
+            span = slice(start + offset, start + offset + frames.shape[1])
+            if options.dither:
+                noise = _noise(options.dither, NOISE_VALUES + length * width)
+                frames += noise[chance.randrange(NOISE_VALUES) :][: frames.size].reshape(frames.shape)
+            if options.remove_dc_offset:
+                frames -= average @ frames
+            block = np.empty((max(rows, length), frames.shape[1]), np.float32)
+            np.multiply(frames[:-1], -options.preemphasis_coefficient, out=block[1:length])
+            np.multiply(frames[0], -options.preemphasis_coefficient, out=block[0])
+            block[:length] += frames
+            block[length:] = 0
+            if window_power is None:
+                np.einsum("nt,nt->t", frames, frames, out=energy[span])
+            else:
+                energy[span] = window_power @ np.square(block[:length])
+            cepstra, level[span] = analyse(block)
+            values[span] = cepstra.T
+
+    if not np.isfinite(level).all():
+        raise InputError("expected audio at int16 scale, found samples that are huge or not finite")
+    np.log(np.maximum(energy, max(EPSILON, options.energy_floor), out=energy), out=energy)
+    if options.use_energy:
+        values[:, 0] = energy
+    return Cepstra(values, energy, level)

@@ -1,0 +1,82 @@
+"""Audio from files and commands, at Kaldi's int16 scale."""
+
+import os
+import struct
+from dataclasses import dataclass
+from typing import IO
+
+import numpy as np
+
+from lidtools.arrays import Array
+from lidtools.errors import InputError, located
+from lidtools.features.signal import Signal
+from lidtools.io.audio_formats import Recording, decode
+
+MAX_OVERSHOOT = 0.5
+BLOCK_SAMPLES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Audio:
+    samples: Array  # float32 (N,)
+    rate: int
+
+
+@dataclass(frozen=True)
+class Track:
+    """A stretch of one channel of a recording, or of their mean if `channel` is None. It is read when sliced."""
+
+    recording: Recording
+    channel: int | None
+    start: int
+    stop: int
+
+    @property
+    def rate(self) -> int:
+        return self.recording.rate
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def __getitem__(self, span: slice) -> Array:
+        start, stop, _ = span.indices(len(self))
+        samples = self.recording.read(self.start + start, self.start + max(start, stop))
+        if self.channel is None and self.recording.channels > 1:
+            return samples @ np.full(self.recording.channels, 1 / self.recording.channels, np.float32)
+        return samples[:, self.channel or 0].astype(np.float32)
+
+
+def cut(recording: Recording, channel: int | None = None, start: float = 0, end: float = -1) -> Track:
+    """Return a channel between two times in seconds. The end may be -1, or overshoot by up to half a second."""
+    if channel is not None and not 0 <= channel < recording.channels:
+        raise InputError(f"expected a channel from 0 to {recording.channels - 1}, found {channel}")
+    if start > recording.duration or end > recording.duration + MAX_OVERSHOOT:
+        raise InputError(f"the segment from {start:g} to {end:g} s is outside the recording's {recording.duration:g} s")
+    stop = recording.length if end < 0 else min(round(end * recording.rate), recording.length)
+    return Track(recording, channel, round(start * recording.rate), stop)
+
+
+def open_file(path: str | os.PathLike[str]) -> Recording:
+    """Open an audio file. The path is never taken for a command."""
+    with located(os.fspath(path)):
+        try:
+            return decode(open(path, "rb"))
+        except OSError as error:
+            raise InputError(error.strerror) from None
+
+
+def read_audio(path: str | os.PathLike[str], channel: int | None = None) -> Audio:
+    """Read one channel of an audio file, or the mean of them all."""
+    track = cut(open_file(path), channel)
+    return Audio(track[:], track.rate)
+
+
+def write_wav(stream: IO[bytes], samples: Signal, rate: int) -> None:
+    """Write one channel as 16-bit WAV, the form that Kaldi reads, clipping what exceeds it."""
+    size = 2 * len(samples)
+    if size >= 0x7FFF0000:
+        raise InputError(f"a WAV file holds under 2 GB, and these {len(samples)} samples need more: use segments")
+    layout = struct.pack("<HHIIHH", 1, 1, rate, 2 * rate, 2, 16)
+    stream.write(struct.pack("<4sI8sI16s4sI", b"RIFF", 36 + size, b"WAVEfmt ", 16, layout, b"data", size))
+    for start in range(0, len(samples), BLOCK_SAMPLES):
+        stream.write(np.rint(samples[start : start + BLOCK_SAMPLES]).clip(-32768, 32767).astype("<i2").data)
