@@ -1,0 +1,144 @@
+"""Kaldi's extended file names: files, `-`, `command |`, `| command` and `file:offset`."""
+
+import io
+import os
+import signal
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
+
+from lidtools.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+Input: TypeAlias = io.BufferedReader
+
+BUFFER_BYTES = 1 << 16
+FAILURE_MARK = "<lidtools:writer-failed>"
+"""Ends a stream whose writer failed, so that the next tool of a pipe does not take the part for the whole."""
+WRITER_FAILED = "the tool that wrote this stream failed before its end"
+
+# A stage that is cut off by a later `head` has done all that was asked of it.
+_CLEAN_ENDS = (0, 128 + signal.SIGPIPE, -signal.SIGPIPE)
+
+
+def describe(name: str) -> str:
+    """Name an input in a message."""
+    return "standard input" if name in ("-", "") else name
+
+
+def split_offset(name: str) -> tuple[str, int | None]:
+    """Split `file:offset`."""
+    path, _, offset = name.rpartition(":")
+    return (path, int(offset)) if path and offset.isdecimal() and len(offset) < 19 else (name, None)
+
+
+def open_file(path: str) -> Input:
+    """Open a path that is only a path, whatever it ends in."""
+    try:
+        return cast(Input, open(path, "rb", buffering=BUFFER_BYTES))
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+
+
+@contextmanager
+def open_input(name: str) -> Iterator[Input]:
+    """Open an rxfilename. A command that fails, in any stage, raises on leaving the block."""
+    if name in ("-", ""):
+        yield cast(Input, sys.stdin.buffer)
+    elif name.rstrip().endswith("|"):
+        with _command(name.rstrip()[:-1].strip(), reading=True) as pipe:
+            yield cast(Input, pipe)
+    elif name.startswith("|"):
+        raise UsageError(f"'{name}' is an output pipe; an input pipe is written 'command |'")
+    else:
+        path, offset = split_offset(name)
+        with open_file(path) as file:
+            if offset:
+                file.seek(offset)
+            yield file
+
+
+def open_output(name: str) -> AbstractContextManager[BinaryIO]:
+    """Open a wxfilename. A file appears when the block ends without an error, or not at all."""
+    if name in ("-", ""):
+        return _standard_output()
+    if name.startswith("|"):
+        return _command(name[1:].strip(), reading=False)
+    if name.rstrip().endswith("|"):
+        raise UsageError(f"'{name}' is an input pipe; an output pipe is written '| command'")
+    if name.startswith(("ark:", "scp:", "ark,", "scp,")):
+        raise UsageError(f"expected the name of one output file, found the table specifier '{name}'")
+    return replace_file(name)
+
+
+@contextmanager
+def replace_file(path: str) -> Iterator[BinaryIO]:
+    """Write a path that is only a path, whole or not at all. Devices and FIFOs are written in place."""
+    try:
+        mode = os.stat(path).st_mode if os.path.exists(path) else None
+        in_place = mode is not None and (not stat.S_ISREG(mode) or path.startswith(("/dev/std", "/dev/fd/")))
+        target = os.path.realpath(path)
+        draft = os.path.join(os.path.dirname(target), f".lidtools-{os.urandom(6).hex()}.tmp")
+        if mode is not None and not os.access(path, os.W_OK):
+            raise InputError(f"cannot write {path}: Permission denied")
+        file = open(path if in_place else draft, "ab" if in_place else "xb", buffering=BUFFER_BYTES)  # noqa: SIM115
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    try:
+        with file:
+            yield cast(BinaryIO, file)
+        if not in_place:
+            if mode is not None:
+                os.chmod(draft, stat.S_IMODE(mode))
+            os.replace(draft, target)
+    except BaseException as error:
+        if isinstance(error, OSError) and error.filename in (None, draft):
+            error.filename = path
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+        raise
+
+
+@contextmanager
+def _standard_output() -> Iterator[BinaryIO]:
+    sys.stdout.flush()
+    yield sys.stdout.buffer
+    sys.stdout.buffer.flush()
+
+
+@contextmanager
+def _command(command: str, reading: bool) -> Iterator[BinaryIO]:
+    from subprocess import PIPE, Popen, TimeoutExpired
+
+    if "\0" in command:
+        raise InputError(f"the command {command!r} holds a NUL byte")
+    process = Popen(
+        ["bash", "-o", "pipefail", "-c", command],
+        bufsize=BUFFER_BYTES,
+        stdin=None if reading else PIPE,
+        stdout=PIPE if reading else None,
+    )
+    pipe = cast(BinaryIO, process.stdout if reading else process.stdin)
+    try:
+        with pipe:
+            yield pipe
+    except BaseException as error:
+        with suppress(TimeoutExpired):
+            process.wait(timeout=1)
+        # A failed command explains a short read or a broken pipe better than they explain themselves.
+        if process.returncode is not None and isinstance(error, InputError if reading else BrokenPipeError):
+            _check_status(process, command, f" ({error})" if reading else "")
+        process.terminate()
+        process.wait()
+        raise
+    process.wait()
+    _check_status(process, command)
+
+
+def _check_status(process: "Popen[bytes]", command: str, effect: str = "") -> None:
+    if process.returncode not in _CLEAN_ENDS:
+        raise InputError(f"the command '{command}' failed with status {process.returncode}{effect}")
