@@ -162,7 +162,7 @@ def _decode_with_libsndfile(file: IO[bytes], length: int | None = None) -> Recor
             exact = declared != UNKNOWN_FRAMES and (sound.format != "MP3" or re.search(rb"(Xing|Info)\0\0\0", head))
             _check_limits(sound.samplerate, declared if exact else 0)
             for stated, present in re.findall(
-                r"(?:SSND|Data Size|data|riff) *: (\d+) \(should be (\d+)", sound.extra_info
+                r"(?:SSND|Data Size|Riff size|data|riff) *: (\d+) \(should be (\d+)", sound.extra_info
             ):
                 if not is_placeholder(int(stated)):
                     _check_whole(int(stated), int(present), "bytes")

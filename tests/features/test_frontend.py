@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+from lidtools.errors import NothingToDoError
+from lidtools.features.frontend import analyse, extract_features
+from lidtools.features.mfcc import mel_cepstra
+from lidtools.features.options import FRONT_ENDS, MfccOptions
+
+RATE = 8000
+TIME = np.arange(20 * RATE) / RATE
+WHITE = np.random.default_rng(0).standard_normal(len(TIME))
+SYLLABLES = 3000 * lfilter([1], [1, -1.2, 0.7], np.roll(WHITE, 9999)) * np.maximum(np.sin(2 * np.pi * 2 * TIME), 0) ** 2
+NO_SPEECH = {
+    "empty": WHITE[:0],
+    "under a frame": SYLLABLES[800:900],
+    "silence": 0 * WHITE,
+    "offset": 0 * WHITE + 5000,
+    "white noise": 2000 * WHITE,
+    "brown noise": 300 * lfilter([1], [1, -0.995], WHITE),
+    "noise, then silence": 2000 * WHITE * (TIME < 8),
+    "hum": 9000 * np.sin(2 * np.pi * 50 * TIME) + 30 * WHITE,
+    "tone": 9000 * np.sin(2 * np.pi * 440 * TIME),
+}
+
+
+@pytest.mark.parametrize("sound", NO_SPEECH)
+@pytest.mark.parametrize("name", FRONT_ENDS)
+def test_no_speech(name, sound):
+    with pytest.raises(NothingToDoError):
+        extract_features(NO_SPEECH[sound], RATE, "a", FRONT_ENDS[name])
+
+
+@pytest.mark.parametrize(("name", "dimension"), [("lid", 56), ("sid", 40), ("lpcc", 36)])
+def test_noisy_clipped_and_gapped_speech_gives_standard_features(name, dimension):
+    for sound in (SYLLABLES + SYLLABLES.std() * WHITE, np.clip(50 * SYLLABLES, -32768, 32767), SYLLABLES * (TIME > 15)):
+        feats = extract_features(sound, RATE, "a", FRONT_ENDS[name])
+        np.testing.assert_allclose(feats.mean(axis=0), np.zeros(dimension), atol=1e-4)
+        np.testing.assert_allclose(feats.std(axis=0), 1, atol=1e-4)
+
+
+def test_keeping_unvoiced_frames_keeps_time_and_the_same_values():
+    options = FRONT_ENDS["sid"]
+    whole = analyse(SYLLABLES, RATE, "a", replace(options, drop_unvoiced=False))
+    assert len(whole.feats) == 1998
+    assert whole.voiced[12::50].all() and not whole.voiced[37::50].any()
+    np.testing.assert_allclose(whole.feats[whole.voiced], extract_features(SYLLABLES, RATE, "a", options), atol=1e-4)
+
+
+def test_dither_has_its_stated_power_and_follows_the_key():
+    first, again, other = (mel_cepstra(0 * WHITE, key, MfccOptions(dither=2)) for key in "aab")
+    assert np.exp(first.log_energy).mean() == pytest.approx(4 * 399, rel=0.02)
+    np.testing.assert_array_equal(first.values, again.values)
+    assert abs(np.corrcoef(first.log_energy, other.log_energy)[0, 1]) < 0.15
