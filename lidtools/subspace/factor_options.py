@@ -1,0 +1,41 @@
+"""Settings of the latent factor models: session compensation and i-vectors."""
+
+from dataclasses import dataclass
+
+from lidtools.options import Options, option
+
+
+@dataclass(frozen=True)
+class LfaOptions(Options):
+    """How the session subspace is estimated."""
+
+    rank: int = option(32, "Number of session factors; lowered to what the data holds.", minimum=1)
+    num_iters: int = option(2, "EM iterations after kernel PCA; 0 keeps the PCA loadings.", minimum=0)
+    relevance: float = option(8.0, "Relevance factor of the class offset, kept for enrolment.", above=0)
+
+
+@dataclass(frozen=True)
+class LfaUseOptions(Options):
+    """How much of an estimated session subspace is used."""
+
+    rank: int | None = option(None, "Use only this many leading session factors (default: all).", minimum=0)
+
+
+@dataclass(frozen=True)
+class LfaScoreOptions(LfaUseOptions):
+    """How a test is scored against session-free models."""
+
+    scoring: str = option(
+        "linear",
+        "linear: remove the session once, under the UBM; integrated: integrate it out under each model.",
+        choices=("linear", "integrated"),
+    )
+
+
+@dataclass(frozen=True)
+class IvectorOptions(Options):
+    """How the total variability matrix is estimated."""
+
+    ivector_dim: int = option(100, "Dimension of the i-vectors.", minimum=1, maximum=2000)
+    num_iters: int = option(5, "EM iterations.", minimum=1)
+    seed: int = option(0, "Seed of the random starting point.", minimum=0)
