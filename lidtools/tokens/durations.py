@@ -1,8 +1,8 @@
-"""What the times of tokens give: duration vectors, and the class of each frame."""
+"""Vectors of how long a speaker takes over each word or phone."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,12 +53,3 @@ def duration_vector(model: DurationModel, speech: Iterable[TimedToken], options:
     standardised = (np.array([_log_duration(timed) for timed in known]) - model.means[ids]) / model.deviations[ids]
     counts = np.bincount(ids, minlength=len(model.index))
     return np.bincount(ids, standardised, len(counts)) / np.maximum(counts + options.relevance, 1)
-
-
-def frame_classes(phones: Iterable[TimedToken], class_of: Mapping[str, int], num_frames: int, shift: float) -> Array:
-    """Return each frame's class (num_frames,), or -1 where no phone of `class_of` covers it. `shift` is in seconds."""
-    classes = np.full(num_frames, -1)
-    for phone, start, duration in phones:
-        if phone in class_of:
-            classes[round(start / shift) : round((start + duration) / shift)] = class_of[phone]
-    return classes

@@ -6,7 +6,7 @@ import pytest
 
 from lidtools.errors import InputError, NothingToDoError
 from lidtools.tokens.counts import count_string
-from lidtools.tokens.durations import duration_vector, estimate_durations, frame_classes
+from lidtools.tokens.durations import duration_vector, estimate_durations
 from lidtools.tokens.lattice import TimedToken
 from lidtools.tokens.ngram import estimate_ngrams, llr_features, llr_weights, weighted_vector
 from lidtools.tokens.options import (
@@ -149,8 +149,3 @@ def test_duration_vectors_are_standardised_and_shrunk():
     options = DurationOptions(relevance=2)
     model = estimate_durations(timed(("a", -1), ("a", -2), ("a", -3), ("b", 0), ("b", 1), ("once", 0)), options)
     assert duration_vector(model, timed(("a", 0), ("a", -1), ("once", 1)), options) == pytest.approx([1.5 * 2 / 4, 0])
-
-
-def test_frame_classes():
-    phones = [TimedToken("SIL", 0, 0.02), TimedToken("AA", 0.02, 0.03), TimedToken("S", 0.06, 0.5)]
-    assert frame_classes(phones, {"AA": 1, "S": 0}, 8, 0.01).tolist() == [-1, -1, 1, 1, 1, -1, 0, 0]
