@@ -94,7 +94,7 @@ def update(gmm: DiagGmm, accs: Accumulators, options: UpdateOptions, flags: str 
 
 
 def split(gmm: DiagGmm, num_gauss: int, perturbation: float, rng: np.random.Generator) -> DiagGmm:
-    """Halve the heaviest Gaussian until there are `num_gauss`, moving the halves apart by random standard deviations."""
+    """Halve the heaviest Gaussian until there are `num_gauss`. `perturbation` is in standard deviations."""
     if num_gauss < gmm.num_gauss:
         raise InputError(f"expected a target of at least the model's {gmm.num_gauss} Gaussians, found {num_gauss}")
     weights = np.resize(gmm.weights, num_gauss)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lidtools.arrays import Array
 from lidtools.errors import NothingToDoError
-from lidtools.gmm.kernel import Kernel
+from lidtools.gmm.kernel import Kernel, log_sum_exp
 from lidtools.gmm.model import DiagGmm
 from lidtools.gmm.options import LlrOptions
 from lidtools.gmm.stats import centred_stats
@@ -86,18 +86,18 @@ class FrameLlr:
 
     def _exact_total(self, frames: Array, terms: Array) -> Array:
         base, extended = self._kernel.log_likelihoods(frames).T.copy(), self._extended(frames).T
-        base -= _log_sum_exp(base.copy())
+        base -= log_sum_exp(base.copy(), axis=0)
         totals = np.empty(terms.shape[2])
         for model in range(len(totals)):
             scores = np.ascontiguousarray(terms[:, :, model]) @ extended
             scores += base
-            totals[model] = _log_sum_exp(scores).sum(dtype=np.float64)
+            totals[model] = log_sum_exp(scores, axis=0).sum(dtype=np.float64)
         return totals
 
     def _top_total(self, frames: Array, terms: Array) -> Array:
         """Group the selected pairs by Gaussian, so that one product serves all models."""
         best, base = (values.T for values in self._kernel.select(frames, self._top_n))
-        base = base - _log_sum_exp(base.copy())
+        base = base - log_sum_exp(base.copy(), axis=0)
         order = np.argsort(best, axis=None, kind="stable")
         gaussians, starts = np.unique(best.ravel()[order], return_index=True)
         extended = self._extended(frames)[order % len(frames)]
@@ -109,12 +109,5 @@ class FrameLlr:
         for start in range(0, len(frames), size):
             scores = grouped[places[:, start : start + size]]
             scores += base[:, start : start + size, None]
-            totals += _log_sum_exp(scores).sum(axis=0, dtype=np.float64)
+            totals += log_sum_exp(scores, axis=0).sum(axis=0, dtype=np.float64)
         return totals
-
-
-def _log_sum_exp(scores: Array) -> Array:
-    """Reduce the first axis, overwriting `scores`."""
-    peak = scores.max(axis=0)
-    scores -= peak
-    return np.log(np.exp(np.maximum(scores, -60, out=scores), out=scores).sum(axis=0)) + peak

@@ -85,7 +85,7 @@ def remove_class_means(vectors: Array, labels: Sequence[Hashable]) -> int:
 
 
 def principal_directions(deviations: Array, rank: int) -> Directions:
-    """Return the top eigenpairs of the covariance of zero-mean rows (n x dim): at most `rank`, and none that is zero."""
+    """Return the top eigenpairs of the covariance of zero-mean rows (n x dim): at most `rank`, none zero."""
     wide = deviations.shape[0] <= deviations.shape[1]
     short = deviations if wide else deviations.T
     values, vectors = _top_eigenpairs(short, min(rank, len(short)))
