@@ -2,7 +2,9 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from functools import partial
+from typing import BinaryIO
 
 from lidtools.errors import InputError, UsageError
 from lidtools.io.specifiers import is_specifier, parse_rspecifier, parse_wspecifier
@@ -101,7 +103,12 @@ def read_lists(name: str) -> dict[str, list[str]]:
     return groups
 
 
+def open_text_output(name: str) -> AbstractContextManager[BinaryIO]:
+    """Open a text list for writing bytes."""
+    return open_output(list_target(name))
+
+
 def write_lines(name: str, lines: Iterable[str]) -> None:
     """Write lines, given without their ends."""
-    with open_output(list_target(name)) as stream:
+    with open_text_output(name) as stream:
         stream.writelines(f"{line}\n".encode() for line in lines)

@@ -1,0 +1,53 @@
+"""The one list of tools. A tool is a module `lidtools/cli/<group>/<tool_name>.py`, found by its file name."""
+
+import os
+from importlib import import_module
+from types import ModuleType
+
+GROUPS = ("systems", "data", "features", "gmm", "subspace", "vectors", "tokens", "twowire", "scores")
+
+KALDI_NAMES = frozenset(
+    [
+        "add-deltas",
+        "apply-cmvn-sliding",
+        "compute-eer",
+        "compute-mfcc-feats",
+        "compute-vad",
+        "copy-feats",
+        "gmm-global-acc-stats",
+        "gmm-global-est",
+        "gmm-global-get-frame-likes",
+        "gmm-global-info",
+        "gmm-global-init-from-feats",
+        "gmm-global-sum-accs",
+        "gmm-gselect",
+        "select-voiced-frames",
+        "subsample-feats",
+    ]
+)
+"""The drop-ins for Kaldi's tools of the same names."""
+
+
+def tools() -> dict[str, str]:
+    """Map the name of each tool to its group, importing none of them."""
+    return {
+        file.removesuffix(".py").replace("_", "-"): group
+        for group in GROUPS
+        for file in sorted(os.listdir(os.path.join(os.path.dirname(__file__), group)))
+        if file.endswith(".py") and file[0].isalpha()
+    }
+
+
+def load(name: str) -> ModuleType:
+    """Import the module of a tool."""
+    return import_module(f"lidtools.cli.{tools()[name]}.{name.replace('-', '_')}")
+
+
+def group_title(group: str) -> str:
+    """Return the heading of a group."""
+    return summary(import_module(f"lidtools.cli.{group}")).rstrip(".")
+
+
+def summary(module: ModuleType) -> str:
+    """Return the first sentence of a module's help."""
+    return " ".join((module.__doc__ or "").split("\n\n")[0].split())
