@@ -1,0 +1,73 @@
+"""Who speaks when in a summed call of two people."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lidtools.arrays import Array
+from lidtools.diarize.blocks import BLOCK_FRAMES, block_statistics
+from lidtools.diarize.cluster import bipartitions, detect_changes
+from lidtools.diarize.options import DiarizeOptions
+from lidtools.diarize.resegment import resegment
+from lidtools.diarize.runs import true_runs
+from lidtools.diarize.speech import FRAME_RATE, RATE, level_and_periodicity, speech_frames, talk_spans
+from lidtools.errors import NothingToDoError
+from lidtools.features.mfcc import mel_cepstra
+from lidtools.features.options import MfccOptions
+from lidtools.features.resample import resampled
+from lidtools.features.signal import Signal
+
+CEPSTRA = MfccOptions(
+    sample_frequency=RATE,
+    frame_length=32.0,
+    window_type="hamming",
+    snip_edges=False,
+    use_energy=False,
+    num_ceps=24,
+    num_mel_bins=40,
+    low_freq=60.0,
+    high_freq=3800.0,
+)
+"""Finer than a recogniser's, and not normalised: the two lines' responses and levels help to tell the sides apart."""
+
+MIN_FRAMES_TO_SPLIT = 100
+
+
+@dataclass(frozen=True, order=True)
+class Turn:
+    start: float
+    end: float
+    side: int  # 0 for whoever speaks first, else 1
+
+
+def assign_sides(cepstra: Array, times: Array, options: DiarizeOptions) -> Array:
+    """Return the side (T, bool) of each speech frame (T x D); `times` holds their frame numbers."""
+    if len(times) < MIN_FRAMES_TO_SPLIT:
+        return np.zeros(len(times), bool)
+    blocks = block_statistics(cepstra, times, options.num_gauss)
+    changes = detect_changes(blocks, round(options.change_window * FRAME_RATE / BLOCK_FRAMES))
+    outcomes = [resegment(blocks, start, options) for start in bipartitions(blocks, changes, options.num_starts)]
+    _, path = max(outcomes, key=lambda outcome: outcome[0])
+    return np.repeat(path != path[0], np.diff(blocks.starts, append=len(times)))
+
+
+def diarize(samples: Signal, rate: float, options: DiarizeOptions) -> list[Turn]:
+    """Return the turns of one channel at int16 scale, in order and in seconds. They do not overlap.
+
+    Raise NothingToDoError if there is no speech.
+    """
+    signal = resampled(samples, rate, RATE)
+    level, periodicity = level_and_periodicity(signal)
+    speech = speech_frames(level, periodicity, options.speech) if len(level) else level > 0
+    times = np.flatnonzero(speech)
+    if not len(times):
+        raise NothingToDoError("no speech")
+    sides = assign_sides(mel_cepstra(signal, "", CEPSTRA).values[times], times, options)
+
+    nearest = np.searchsorted((times[:-1] + times[1:]) / 2, np.arange(len(speech)))
+    talk, duration = talk_spans(speech, options.speech), len(samples) / rate
+    return sorted(
+        Turn(int(start) / FRAME_RATE, min(int(end) / FRAME_RATE, duration), side)
+        for side in (0, 1)
+        for start, end in zip(*true_runs(talk & (sides[nearest] == side)), strict=True)
+    )
