@@ -18,6 +18,7 @@ MAX_LINE_BYTES = 1 << 20
 
 _Arc = tuple[int, int, str, float, float]
 _START, _END = -2, -1
+_WEIGHT = re.compile(r",|\d\.\d")
 _SLF_NULLS = {"!NULL", "!SENT_START", "!SENT_END", "!ENTER", "!EXIT"}
 _SLF_SHORT_NAMES = {
     "NODES": "N",
@@ -60,7 +61,7 @@ def _build(arcs: list[_Arc], start: int, end: int) -> Lattice:
 
 def _kaldi_arc(fields: list[str]) -> _Arc:
     """Parse an arc of a compact or plain lattice. A final state becomes an arc to `_END`."""
-    weighted = len(fields) in (2, 5) or (len(fields) == 4 and "," in fields[3])
+    weighted = len(fields) in (2, 5) or (len(fields) == 4 and _WEIGHT.search(fields[3]))
     graph, acoustic = fields.pop().split(",", 2)[:2] if weighted else (0, 0)
     if len(fields) > 4 or not fields[0].isdecimal() or not (len(fields) == 1 or fields[1].isdecimal()):
         raise ValueError
