@@ -1,7 +1,8 @@
 """Text tables of millions of lines, split a block at a time instead of a line at a time."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,58 +14,48 @@ from lidtools.io.text import list_source, place, shorten
 
 BLOCK_CHARACTERS = 1 << 16
 MAX_LINE_CHARACTERS = 1 << 16
-_LINE_END = "\0"
+KEY, NUMBER, WORD = "O", "f8", "S16"
+"""Column types: any text; a finite number; a short ASCII word, such as a label."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One form that a table's lines may take."""
+
+    description: str
+    types: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Block:
-    """Whole lines of a table, as columns."""
+    """Whole lines of a table, and their columns."""
 
     source: str
     first_line: int
-    text: str
-    columns: list[list[str]]
+    lines: list[str]
+    columns: list[Array]
 
-    def error(self, row: int, message: str) -> InputError:
-        """Blame the line of a row."""
-        numbers = [number for number, line in enumerate(self.text.split("\n"), self.first_line) if line.strip()]
-        return InputError(f"{place(self.source, numbers[row])}: {message}")
-
-    def numbers(self, column: int) -> Array:
-        """Parse a column of finite numbers."""
-        words = self.columns[column]
-        try:
-            values = np.fromiter(map(float, words), np.float64, len(words))
-        except ValueError:
-            values = np.array([_number_or_nan(word) for word in words])
-        if not np.isfinite(values).all():
-            row = int(np.isfinite(values).argmin())
-            raise self.error(row, f"expected a finite number, such as -1.5, found {shorten(words[row])}")
-        return values
+    def error(self, row: int, column: int, expected: str) -> InputError:
+        """Blame one field."""
+        number, line = [pair for pair in enumerate(self.lines, self.first_line) if pair[1].strip()][row]
+        return InputError(f"{place(self.source, number)}: expected {expected}, found {shorten(line.split()[column])}")
 
 
-def _number_or_nan(word: str) -> float:
-    try:
-        return float(word)
-    except ValueError:
-        return np.nan
-
-
-def _text_blocks(name: str) -> Iterator[str]:
-    """Yield runs of whole lines, each run ending in a newline."""
+def _line_blocks(name: str) -> Iterator[list[str]]:
+    """Yield runs of whole lines."""
     with open_input(list_source(name)) as stream:
         reader = io.TextIOWrapper(stream, encoding="utf-8")
         try:
             while text := reader.read(BLOCK_CHARACTERS):
                 rest = reader.readline(MAX_LINE_CHARACTERS)
                 text = (text + rest).replace("\ufeff", "")
-                if _LINE_END in text:
+                if "\0" in text:
                     raise InputError(f"{describe(name)}: expected UTF-8 text, found binary data or UTF-16")
                 if len(rest) == MAX_LINE_CHARACTERS:
                     raise InputError(f"{describe(name)}: a line is longer than {MAX_LINE_CHARACTERS:,} characters")
                 if FAILURE_MARK in text:
                     raise InputError(f"{describe(name)}: {WRITER_FAILED}")
-                yield text if text.endswith("\n") else text + "\n"
+                yield text.removesuffix("\n").split("\n")
         except UnicodeDecodeError:
             raise InputError(f"{describe(name)}: expected UTF-8 text; if this is a list, save it as UTF-8") from None
         finally:
@@ -72,31 +63,33 @@ def _text_blocks(name: str) -> Iterator[str]:
                 reader.detach()
 
 
-def read_blocks(name: str, layouts: Mapping[int, str]) -> Iterator[Block]:
-    """Read a table whose lines all have one of these numbers of fields. The values describe each layout."""
-    first_line = 1
-    for text in _text_blocks(name):
-        marked = text.replace("\n", f" {_LINE_END} ")
-        lines, words = (len(marked) - len(text)) // 2, marked.split()
-        width = words.index(_LINE_END)
-        if width in layouts and len(words) == lines * (width + 1) and words[width :: width + 1] == [_LINE_END] * lines:
-            columns = [words[column :: width + 1] for column in range(width)]
-        else:
-            columns = _columns_by_line(name, first_line, text, layouts)
-        if columns:
-            layouts = {len(columns): layouts[len(columns)]}
-            yield Block(name, first_line, text, columns)
-        first_line += lines
+def _parse(lines: list[str], layouts: Sequence[Layout]) -> list[Array] | None:
+    """Return the columns, or None unless the lines all fit one of the layouts."""
+    for layout in layouts:
+        with suppress(ValueError):
+            dtype = [(f"f{column}", kind) for column, kind in enumerate(layout.types)]
+            return list(np.loadtxt(lines, dtype, comments=None, ndmin=1, unpack=True))
+    return None
 
 
-def _columns_by_line(name: str, first_line: int, text: str, layouts: Mapping[int, str]) -> list[list[str]]:
-    """The slow way, which steps over blank lines and finds the line at fault."""
-    rows = []
-    for number, line in enumerate(text.split("\n"), first_line):
-        if row := line.split():
-            if len(row) not in layouts:
-                expected = " or ".join(layouts.values())
-                raise InputError(f"{place(name, number)}: expected {expected}, found {shorten(line.strip())}")
-            layouts = {len(row): layouts[len(row)]}
-            rows.append(row)
-    return [list(column) for column in zip(*rows, strict=True)]
+def read_blocks(name: str, *layouts: Layout) -> Iterator[Block]:
+    """Read a table whose lines all have the same one of the layouts, which differ in their number of fields."""
+    next_line = 1
+    for lines in _line_blocks(name):
+        first_line, next_line = next_line, next_line + len(lines)
+        fields = next(filter(None, map(str.split, lines)), None)
+        if fields is None:
+            continue
+        layouts = tuple(layout for layout in layouts if len(layout.types) == len(fields)) or layouts
+        columns = _parse(lines, layouts)
+        if columns is None:
+            number, line = next(
+                (n, line) for n, line in enumerate(lines, first_line) if line.strip() and not _parse([line], layouts)
+            )
+            expected = " or ".join(layout.description for layout in layouts)
+            raise InputError(f"{place(name, number)}: expected {expected}, found {shorten(line.strip())}")
+        block = Block(name, first_line, lines, columns)
+        for column, kind in enumerate(layouts[0].types):
+            if kind == NUMBER and not (finite := np.isfinite(columns[column])).all():
+                raise block.error(int(finite.argmin()), column, "a finite number")
+        yield block

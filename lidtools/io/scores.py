@@ -1,7 +1,7 @@
 """Trial lists (`model test [target|nontarget]`) and score files (`model test score`)."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import BinaryIO
 
@@ -9,40 +9,48 @@ import numpy as np
 
 from lidtools.arrays import Array
 from lidtools.errors import InputError
-from lidtools.io.columns import Block, read_blocks
+from lidtools.io.columns import KEY, NUMBER, WORD, Block, Layout, read_blocks
 from lidtools.io.streams import describe, open_output
 from lidtools.io.text import list_target, shorten
 from lidtools.scores.tables import Scores, Trials
 
-LABELS = {"target": 1, "tgt": 1, "nontarget": 0, "non-target": 0, "non_target": 0, "imp": 0, "impostor": 0}
+LABELLED_TRIALS = Layout("'model test target|nontarget'", (KEY, KEY, WORD))
+BARE_TRIALS = Layout("'model test'", (KEY, KEY))
+SCORES = Layout("'model test score' (with a score such as -1.5)", (KEY, KEY, NUMBER))
+LABELLED_SCORES = Layout("'score target|nontarget' (for 'model test score' lines, give --trials)", (NUMBER, WORD))
+TEST_CLASSES = Layout("'test class'", (KEY, KEY))
+TRIAL_CLASSES = Layout("'model test class'", (KEY, KEY, KEY))
+
+TARGET_LABELS = (b"target", b"tgt")
+NONTARGET_LABELS = (b"nontarget", b"non-target", b"non_target", b"imp", b"impostor")
 LINES_PER_WRITE = 1 << 16
 
 
 def _labels(block: Block) -> Array:
     """Parse the last column as labels, in any case."""
     words = block.columns[-1]
-    try:
-        return np.frombuffer(bytes(map(LABELS.__getitem__, words)), dtype=bool)
-    except KeyError:
-        labels = [LABELS.get(word.lower()) for word in words]
-    if None in labels:
-        row = labels.index(None)
-        raise block.error(row, f"expected target or nontarget, found {shorten(words[row])}")
-    return np.array(labels, dtype=bool)
+    is_target = words == TARGET_LABELS[0]
+    if (is_target | (words == NONTARGET_LABELS[0])).all():
+        return is_target
+    words = np.strings.lower(words)
+    known = np.isin(words, TARGET_LABELS + NONTARGET_LABELS)
+    if not known.all():
+        raise block.error(int(known.argmin()), -1, "target or nontarget")
+    return np.isin(words, TARGET_LABELS)
 
 
-def _read_pairs(name: str, layouts: Mapping[int, str], parse: Callable[[Block], Array]) -> tuple[Trials, Array | None]:
+def _read_pairs(name: str, parse: Callable[[Block], Array], *layouts: Layout) -> tuple[Trials, Array | None]:
     """Read distinct `model test` pairs, and the third column if there is one."""
     keys: list[dict[str, int]] = [defaultdict(count().__next__) for _ in range(2)]
     indices: tuple[list[Array], list[Array]] = [], []
     values = []
-    for block in read_blocks(name, layouts):
+    for block in read_blocks(name, *layouts):
         for numbering, parts, words in zip(keys, indices, block.columns[:2], strict=True):
-            parts.append(np.fromiter(map(numbering.__getitem__, words), np.int32, len(words)))
+            parts.append(np.fromiter(map(numbering.__getitem__, words.tolist()), np.int32, len(words)))
         if len(block.columns) == 3:
             values.append(parse(block))
     if not keys[0]:
-        raise InputError(f"{describe(name)}: expected lines of {' or '.join(layouts.values())}, found none")
+        raise InputError(f"{describe(name)}: expected lines of {layouts[0].description}, found none")
     trials = Trials(tuple(keys[0]), tuple(keys[1]), np.concatenate(indices[0]), np.concatenate(indices[1]))
     ordered = np.sort(trials.codes)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
@@ -54,14 +62,13 @@ def _read_pairs(name: str, layouts: Mapping[int, str], parse: Callable[[Block], 
 
 def read_trials(name: str, labelled: bool = False) -> Trials:
     """Read a trial list, with keys in their order of appearance. `labelled` refuses a list without labels."""
-    layouts = {3: "'model test target|nontarget'"} | ({} if labelled else {2: "'model test'"})
-    trials, labels = _read_pairs(name, layouts, _labels)
+    trials, labels = _read_pairs(name, _labels, LABELLED_TRIALS, *([] if labelled else [BARE_TRIALS]))
     return Trials(trials.models, trials.tests, trials.model_index, trials.test_index, labels)
 
 
 def read_scores(name: str) -> Scores:
     """Read a score file."""
-    trials, values = _read_pairs(name, {3: "'model test score'"}, lambda block: block.numbers(2))
+    trials, values = _read_pairs(name, lambda block: block.columns[2].copy(), SCORES)
     return Scores(trials, np.asarray(values))
 
 
@@ -69,11 +76,11 @@ def read_trial_classes(name: str, trials: Trials) -> Array:
     """Return each trial's class, from lines `test class` or from lines `model test class`."""
     classes: dict[str, str] = {}
     by_test = True
-    for block in read_blocks(name, {2: "'test class'", 3: "'model test class'"}):
+    for block in read_blocks(name, TEST_CLASSES, TRIAL_CLASSES):
         by_test = len(block.columns) == 2
         for row, (*key, label) in enumerate(zip(*block.columns, strict=True)):
             if " ".join(key) in classes:
-                raise block.error(row, f"duplicate key {shorten(' '.join(key))}")
+                raise block.error(row, -2, "a key that no earlier line has")
             classes[" ".join(key)] = label
     try:
         if by_test:
@@ -86,8 +93,8 @@ def read_trial_classes(name: str, trials: Trials) -> Array:
 def read_labelled_scores(name: str) -> tuple[Array, Array]:
     """Read Kaldi's `score target|nontarget` lines into scores and labels."""
     scores, labels = [np.empty(0)], [np.empty(0, dtype=bool)]
-    for block in read_blocks(name, {2: "'score target|nontarget' (for 'model test score' lines, give --trials)"}):
-        scores.append(block.numbers(0))
+    for block in read_blocks(name, LABELLED_SCORES):
+        scores.append(block.columns[0].copy())
         labels.append(_labels(block))
     return np.concatenate(scores), np.concatenate(labels)
 

@@ -70,7 +70,9 @@ class Detection:
 
     def __init__(self, scores: Array, is_target: Array) -> None:
         self.scores, self.is_target = np.asarray(scores, dtype=np.float64), np.asarray(is_target, dtype=bool)
-        targets, nontargets = np.sort(self.scores[self.is_target]), np.sort(self.scores[~self.is_target])
+        self._sorted = targets, nontargets = self.scores[self.is_target], self.scores[~self.is_target]
+        targets.sort()
+        nontargets.sort()
         if not len(targets) or not len(nontargets):
             raise InputError(
                 f"expected target and nontarget trials, found {len(targets)} targets and {len(nontargets)} nontargets"
@@ -113,7 +115,7 @@ class Detection:
 
     def eer_threshold(self) -> float:
         """The lowest target score at which, as the threshold, misses are as frequent as false alarms."""
-        targets, nontargets = np.sort(self.scores[self.is_target]), np.sort(self.scores[~self.is_target])
+        targets, nontargets = self._sorted
         balance = np.arange(len(targets)) / len(targets) + np.searchsorted(nontargets, targets) / len(nontargets)
         return float(targets[min(int(np.searchsorted(balance, 1.0)), len(targets) - 1)])
 
