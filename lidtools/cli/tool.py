@@ -91,7 +91,9 @@ class Tool:
             self.module.run(**values)
 
     def _defaults(self, parameter: str, given: dict[str, Any]) -> Options:
-        field, presets = getattr(self.module, "PRESETS", ("", {}))
+        if not hasattr(self.module, "PRESETS"):
+            return self.options[parameter]
+        field, presets = self.module.PRESETS
         preset = presets.get(given.get(field))
         return preset if type(preset) is type(self.options[parameter]) else self.options[parameter]
 
