@@ -1,8 +1,9 @@
 """Maximum-likelihood training of a GMM: accumulate, update, split, and the loop over them."""
 
 import heapq
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -13,9 +14,16 @@ from lidtools.gmm.model import DiagGmm
 from lidtools.gmm.options import UbmOptions, UpdateOptions
 from lidtools.parallel import ordered_map
 
-CHUNK_FRAMES = 8192
 FRAMES_PER_GAUSSIAN = 10
 TRAINING_PERTURBATION = 0.1
+
+
+class Utterance(NamedTuple):
+    """`frames` (T x D), perhaps with `weights` (T) and a `selection` of Gaussians (T x n)."""
+
+    frames: Array
+    weights: Array | None = None
+    selection: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +63,39 @@ def order_needed(flags: str) -> int:
     return 2 if "v" in flags else 1 if "m" in flags else 0
 
 
-def accumulate(kernel: Kernel, frames: Array, threads: int | None = None) -> tuple[Accumulators, float]:
-    """Run the E-step on `frames` (T x D). Return the accumulators and the total log-likelihood."""
-    chunks = (frames[start : start + CHUNK_FRAMES] for start in range(0, len(frames), CHUNK_FRAMES))
-    sums, total = np.zeros((kernel.gmm.num_gauss, 1 + 2 * kernel.gmm.dim)), 0.0
-    for part, likelihood in ordered_map(lambda chunk: kernel.accumulate(chunk, order=2), chunks, threads):
+def accumulate(
+    kernel: Kernel, utterances: Iterable[Utterance], order: int = 2, threads: int | None = None
+) -> tuple[Accumulators, float]:
+    """Run the E-step on a stream of utterances. Return the accumulators and the total log-likelihood."""
+
+    def run(pieces: list[Utterance]) -> tuple[Array, float]:
+        frames, weights, selection = (
+            None if part[0] is None else np.concatenate(part) for part in zip(*pieces, strict=True)
+        )
+        return kernel.accumulate(cast(Array, frames), order, weights, selection)
+
+    sums, total = np.zeros((kernel.gmm.num_gauss, 1 + order * kernel.gmm.dim), order="F"), 0.0
+    for part, likelihood in ordered_map(run, _chunks(utterances, kernel.chunk_frames), threads):
         sums += part
         total += likelihood
     return Accumulators(sums, kernel.gmm.dim), total
+
+
+def _chunks(utterances: Iterable[Utterance], size: int) -> Iterator[list[Utterance]]:
+    """Regroup utterances into pieces that can be joined into at most `size` frames."""
+    pieces: list[Utterance] = []
+    room, layout = size, None
+    for utterance in utterances:
+        start, shapes = 0, [None if part is None else part.shape[1:] for part in utterance]
+        while start < len(utterance.frames):
+            if pieces and (not room or shapes != layout):
+                yield pieces
+                pieces, room = [], size
+            piece = Utterance._make(None if part is None else part[start : start + room] for part in utterance)
+            pieces.append(piece)
+            start, room, layout = start + len(piece.frames), room - len(piece.frames), shapes
+    if pieces:
+        yield pieces
 
 
 def update(gmm: DiagGmm, accs: Accumulators, options: UpdateOptions, flags: str = "mvw") -> DiagGmm:
@@ -91,6 +124,11 @@ def update(gmm: DiagGmm, accs: Accumulators, options: UpdateOptions, flags: str 
         return DiagGmm(weights, means, variances)
     sound[-1] |= not sound.any()
     return DiagGmm(weights[sound] / (weights[sound].sum() or 1), means[sound], variances[sound])
+
+
+def objective(gmm: DiagGmm, accs: Accumulators) -> float:
+    """Return the EM objective, less any term whose sums were not accumulated."""
+    return float(np.vdot(gmm.coefficients()[:, : accs.sums.shape[1]], accs.sums))
 
 
 def split(gmm: DiagGmm, num_gauss: int, perturbation: float, rng: np.random.Generator) -> DiagGmm:
@@ -132,6 +170,7 @@ def train_ubm(
     options: UbmOptions,
     report: Callable[[int, DiagGmm, float], None] | None = None,
     threads: int | None = None,
+    device: str = "cpu",
 ) -> DiagGmm:
     """Train a GMM from nothing on all of `frames` (T x D); `sample_frames` draws them from a corpus.
 
@@ -149,7 +188,7 @@ def train_ubm(
     gmm = _initial_model(frames, start, options.update.min_variance, rng)
     growing = max(options.num_iters // 2, 1)
     for iteration in range(options.num_iters):
-        accs, likelihood = accumulate(Kernel(gmm), frames, threads)
+        accs, likelihood = accumulate(Kernel(gmm, device), [Utterance(frames)], threads=threads)
         if report:
             report(iteration, gmm, likelihood / len(frames))
         size = start + (target - start) * min(iteration + 1, growing) // growing

@@ -18,7 +18,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from lidtools.arrays import Array
-from lidtools.errors import InputError
 from lidtools.gmm.device import open_device
 from lidtools.gmm.model import DiagGmm
 
@@ -27,8 +26,10 @@ FLOOR, CEILING = np.float32(-80), np.float32(70)
 SAFE_MASS = math.exp(-55), math.exp(69)
 TYPICAL_SCORE = -25
 ABSENT = -1e30
-LARGEST_FEATURE = 1e12
 FLOAT32_BLOCKS = 32
+GROUP_SIZE = 8
+# A float32 held as a float64 has room for a label in its low bits.
+LABEL_MASK = (1 << 28) - 1
 
 
 class Kernel:
@@ -41,19 +42,14 @@ class Kernel:
         self.centre = (weights @ gmm.means).astype(np.float32)
         centred = DiagGmm(gmm.weights, gmm.means - self.centre, gmm.variances)
         spread = weights @ (gmm.variances + centred.means**2)
-        broad = _pack(DiagGmm(np.ones(1), np.zeros((1, gmm.dim)), spread[None]))
+        broad = DiagGmm(np.ones(1), np.zeros((1, gmm.dim)), spread[None]).coefficients().T
         typical_lead = weights @ (np.log(weights + 1e-30) + 0.5 * np.log(spread / gmm.variances).sum(axis=1))
         broad[0] += typical_lead - TYPICAL_SCORE
-        packed = _pack(centred)
+        packed = centred.coefficients().T
 
-        width = min(self._device.tile or gmm.num_gauss, gmm.num_gauss)
-        relative = np.pad(packed - broad, ((0, 0), (0, -gmm.num_gauss % width)))
-        relative[0, gmm.num_gauss :] = ABSENT
-        self._tiles = self._device.empty(relative.size).reshape(-1, len(relative), width)
-        self._tiles[:] = xp.asarray(relative.reshape(len(relative), -1, width).transpose(1, 0, 2))
-        self._packed, self._broad, self._centre = (
-            xp.asarray(values, np.float32) for values in (packed, broad[:, 0], self.centre)
-        )
+        self._tiles = self._tiled(packed - broad, min(self._device.tile or gmm.num_gauss, gmm.num_gauss))
+        self._groups = self._tiled(packed, -(-gmm.num_gauss // GROUP_SIZE))
+        self._broad, self._centre = xp.asarray(broad[:, 0], np.float32), xp.asarray(self.centre)
         self._ones = xp.ones(gmm.num_gauss, np.float32)
 
     @property
@@ -65,7 +61,7 @@ class Kernel:
         """Return log(w_c N(x_t; mu_c, Sigma_c)) for every frame and Gaussian (T x C)."""
         result = self._xp.empty((len(frames), self.gmm.num_gauss), np.float32)
         for rows, powers in self._blocks(frames):
-            self._xp.matmul(powers, self._packed, out=result[rows])
+            result[rows] = self._untiled(self._scores(powers, self._groups))
         return self._device.to_host(result)
 
     def posteriors(self, frames: Array) -> Array:
@@ -79,7 +75,7 @@ class Kernel:
     def frame_likes(self, frames: Array, selection: Array | None = None) -> Array:
         """Return each frame's log-likelihood (T)."""
         result = self._xp.empty(len(frames), np.float32)
-        for rows, powers in self._blocks(frames):
+        for rows, powers in self._blocks(frames, selection):
             result[rows] = self._shares(powers, None if selection is None else selection[rows])[2]
         return self._device.to_host(result)
 
@@ -87,15 +83,15 @@ class Kernel:
         """Return each frame's n best Gaussians, best first, and their log-likelihoods (both T x n)."""
         xp, n = self._xp, min(n, self.gmm.num_gauss if selection is None else selection.shape[1])
         best, likes = xp.empty((len(frames), n), np.int32), xp.empty((len(frames), n), np.float32)
-        for rows, powers in self._blocks(frames):
-            scores = xp.matmul(powers, self._packed, out=self._buffer("scores", len(powers), self.gmm.num_gauss))
+        for rows, powers in self._blocks(frames, selection):
+            scores = self._scores(powers, self._groups)
             if selection is None:
-                best[rows], likes[rows] = self._largest(scores, n)
+                values, gaussians = self._candidates(scores, n)
             else:
-                allowed = xp.asarray(selection[rows])
-                scores = xp.where(allowed < 0, ABSENT, xp.take_along_axis(scores, allowed, axis=1))
-                places, likes[rows] = self._largest(scores, n)
-                best[rows] = xp.take_along_axis(allowed, places, axis=1)
+                gaussians = xp.asarray(selection[rows])
+                values = self._gathered(scores, gaussians)[0]
+            keys = self._largest(values, gaussians + 1, n)
+            best[rows], likes[rows] = (keys.view(np.int64) & LABEL_MASK) - 1, keys
         return self._device.to_host(best), self._device.to_host(likes)
 
     def accumulate(
@@ -110,7 +106,7 @@ class Kernel:
         recent, product = self._buffer("recent", *shape), self._buffer("product", *shape)
         recent.fill(0)
         earlier, likes = 0, xp.empty(len(frames), np.float32)
-        for index, (rows, powers) in enumerate(self._blocks(frames), 1):
+        for index, (rows, powers) in enumerate(self._blocks(frames, selection), 1):
             shares, mass, likes[rows] = self._shares(powers, None if selection is None else selection[rows])
             powers *= (1 / mass)[:, None]
             if weights is not None:
@@ -129,16 +125,12 @@ class Kernel:
             sums[1 : 1 + dim] += shift
         return sums.T, float(likes.sum() if weights is None else likes @ weights)
 
-    def _blocks(self, frames: Array) -> Iterator[tuple[slice, Array]]:
+    def _blocks(self, frames: Array, selection: Array | None = None) -> Iterator[tuple[slice, Array]]:
         """Yield each block's rows and their [1, x, x^2] (B x (1 + 2D)), which the next block overwrites."""
-        if not len(frames):
-            return
-        self.gmm.check_frames(frames)
+        self.gmm.check_frames(frames, selection)
         xp, dim, size = self._xp, self.gmm.dim, self._device.block
         for start in range(0, len(frames), size):
             centred = xp.asarray(frames[start : start + size], np.float32) - self._centre
-            if not abs(centred).max() < LARGEST_FEATURE:
-                raise InputError(f"expected features below {LARGEST_FEATURE:g} in size, found {abs(centred).max():g}")
             powers = self._buffer("powers", len(centred), 1 + 2 * dim)
             powers[:, 0], powers[:, 1 : 1 + dim] = 1, centred
             powers[:, 1 + dim :] = xp.square(centred, out=centred)
@@ -147,16 +139,13 @@ class Kernel:
     def _shares(self, powers: Array, selection: Array | None = None) -> tuple[Array, Array, Array]:
         """Return unnormalised posteriors (tiles x B x width), their totals (B) and the log-likelihoods (B)."""
         xp, (count, _, width) = self._xp, self._tiles.shape
-        shares = xp.matmul(powers, self._tiles, out=self._buffer("scores", count, len(powers), width))
-        offsets = powers @ self._broad
+        shares, offsets = self._scores(powers, self._tiles), powers @ self._broad
         if selection is not None:
-            allowed = xp.asarray(selection)
-            cells = allowed // width * shares[0].size + xp.arange(len(powers))[:, None] * width + allowed % width
-            chosen, flat = allowed >= 0, shares.ravel()
-            scores = xp.where(chosen, flat[cells], ABSENT)
+            gaussians = xp.asarray(selection)
+            scores, cells = self._gathered(shares, gaussians)
             mass, peaks = exponentiate(scores, axis=1)
-            flat.fill(0)
-            flat[cells[chosen]] = scores[chosen]
+            shares.fill(0)
+            shares.ravel()[cells[gaussians >= 0]] = scores[gaussians >= 0]
             return shares, mass, xp.log(mass) + peaks + offsets
 
         xp.exp(shares.clip(FLOOR, CEILING, out=shares), out=shares)
@@ -170,23 +159,42 @@ class Kernel:
             offsets[unsafe] += peaks
         return shares, mass, xp.log(mass) + offsets
 
-    def _largest(self, scores: Array, n: int) -> tuple[Array, Array]:
-        """Return the columns and values of each row's n largest scores, largest first.
+    def _scores(self, powers: Array, tiles: Array) -> Array:
+        """Multiply a block by a tiled model. The next call overwrites the result (tiles x B x width)."""
+        return self._xp.matmul(powers, tiles, out=self._buffer("scores", len(tiles), len(powers), tiles.shape[2]))
 
-        The n-th largest of some groups' maxima is a bound that little more than n scores reach. Those are sorted all
-        at once, as integers made of the row, the value and the column.
+    def _gathered(self, scores: Array, gaussians: Array) -> tuple[Array, Array]:
+        """Return the scores of each frame's Gaussians, and where they lie in the flattened tiles (both B x n)."""
+        _, rows, width = scores.shape
+        cells = gaussians // width * ((rows - 1) * width) + gaussians + self._xp.arange(rows)[:, None] * width
+        return self._xp.where(gaussians >= 0, scores.ravel()[cells], ABSENT), cells
+
+    def _candidates(self, scores: Array, n: int) -> tuple[Array, Array]:
+        """Return some scores and their Gaussians (both B x m) that include each frame's n best.
+
+        Gaussians at one place in every tile form a group. The n best lie in the n groups with the highest maxima.
         """
-        xp, (rows, columns) = self._xp, scores.shape
-        groups = min(max(6 * n, 64), columns)
-        maxima = scores[:, : columns - columns % groups].reshape(rows, -1, groups).max(axis=1)
-        maxima.sort(axis=1)
-        cells = xp.flatnonzero(scores >= maxima[:, -n, None])
-        row, column = cells // columns, cells % columns
-        bits = scores.ravel()[cells].view(np.int32)
-        rank = 0x7FFFFFFF - (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64)
-        keys = xp.sort(((row << 32) + rank) * columns + column)
-        best = keys[xp.searchsorted(row, xp.arange(rows))[:, None] + xp.arange(n)] % columns
-        return best, xp.take_along_axis(scores, best, axis=1)
+        xp, (count, rows, width) = self._xp, scores.shape
+        groups = self._largest(scores.max(axis=0), xp.arange(width), n).view(np.int64) & LABEL_MASK
+        values = scores.reshape(count, -1).take(groups + xp.arange(rows)[:, None] * width, axis=1)
+        gaussians = xp.tile(groups, count) + xp.arange(count * groups.shape[1]) // groups.shape[1] * width
+        return values.transpose(1, 0, 2).reshape(rows, -1), gaussians
+
+    def _largest(self, values: Array, labels: Array, n: int) -> Array:
+        """Return each row's n largest values, largest first, as float64 with their labels in the low bits."""
+        keys = values.astype(np.float64)
+        bits = keys.view(np.int64)
+        bits |= labels
+        keys.sort(axis=1)
+        return self._xp.ascontiguousarray(keys[:, ::-1][:, :n])
+
+    def _tiled(self, packed: Array, width: int) -> Array:
+        """Cut a packed model into tiles x (1 + 2D) x width, filling the last with Gaussians that never score."""
+        padded = np.pad(packed, ((0, 0), (0, -self.gmm.num_gauss % width)))
+        padded[0, self.gmm.num_gauss :] = ABSENT
+        tiles = self._device.empty(padded.size).reshape(-1, len(padded), width)
+        tiles[:] = self._xp.asarray(padded.reshape(len(padded), -1, width).transpose(1, 0, 2))
+        return tiles
 
     def _untiled(self, tiles: Array) -> Array:
         """Turn tiles x rows x width into rows x C."""
@@ -212,8 +220,3 @@ def log_sum_exp(scores: Array, axis: int) -> Array:
     """Return log(sum(exp(scores))) along `axis`, overwriting `scores`."""
     mass, peaks = exponentiate(scores, axis)
     return np.log(mass) + peaks
-
-
-def _pack(gmm: DiagGmm) -> Array:
-    """Return the coefficients of [1, x, x^2] in each Gaussian's weighted log-likelihood ((1 + 2D) x C)."""
-    return np.vstack([gmm.gconsts(), (gmm.means / gmm.variances).T, -0.5 / gmm.variances.T])

@@ -7,6 +7,8 @@ import numpy as np
 from lidtools.arrays import Array
 from lidtools.errors import InputError
 
+LARGEST_FEATURE = 1e12
+
 
 @dataclass(frozen=True, eq=False)
 class DiagGmm:
@@ -44,11 +46,23 @@ class DiagGmm:
         log_weights = np.log(np.maximum(self.weights, np.finfo(np.float64).tiny))
         return log_weights - 0.5 * (np.log(2 * np.pi * self.variances) + self.means**2 / self.variances).sum(axis=1)
 
-    def check_frames(self, frames: Array) -> None:
-        """Refuse anything but T x D features."""
+    def coefficients(self) -> Array:
+        """Return the coefficients of [1, x, x^2] in each weighted Gaussian's log density (C x (1 + 2D))."""
+        return np.column_stack([self.gconsts(), self.means / self.variances, -0.5 / self.variances])
+
+    def check_frames(self, frames: Array, selection: Array | None = None) -> None:
+        """Refuse anything but T x D features that float32 can square, and a selection (T x n) of these Gaussians."""
+        if not len(frames):
+            return
         if frames.ndim != 2 or frames.shape[1] != self.dim:
             found = frames.shape[1] if frames.ndim == 2 else f"an array of shape {frames.shape}"
             raise InputError(f"expected features of dimension {self.dim}, as the GMM has, found {found}")
+        if not (size := max(frames.max(), -frames.min())) < LARGEST_FEATURE:
+            raise InputError(f"expected features below {LARGEST_FEATURE:g} in size, found {size:g}")
+        if selection is not None and len(selection) != len(frames):
+            raise InputError(f"expected a Gaussian selection for {len(frames)} frames, found {len(selection)}")
+        if selection is not None and selection.max() >= self.num_gauss:
+            raise InputError(f"expected Gaussian indices below {self.num_gauss}, found {selection.max()}")
 
     def check_means(self, means: Array) -> None:
         """Refuse anything but adapted means of this GMM (... x C x D)."""

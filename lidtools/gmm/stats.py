@@ -1,5 +1,7 @@
 """An utterance's statistics on a UBM: C x (1 + D), the counts and then the uncentred first-order sums. They add."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from lidtools.arrays import Array
@@ -13,6 +15,17 @@ def compute_stats(kernel: Kernel, frames: Array) -> Array:
     if not len(frames):
         raise NothingToDoError("no frames")
     return kernel.accumulate(frames, order=1)[0].astype(np.float32, order="C")
+
+
+def sum_stats(parts: Iterable[Array]) -> Array:
+    """Add one or more utterances' statistics, in float64. Return float32."""
+    stream = iter(parts)
+    total = next(stream).astype(np.float64)
+    for part in stream:
+        if part.shape != total.shape:
+            raise InputError(f"expected statistics of shape {total.shape}, as before, found {part.shape}")
+        total += part
+    return total.astype(np.float32)
 
 
 def check_stats(ubm: DiagGmm, stats: Array) -> None:
