@@ -36,7 +36,7 @@ def change_speed(samples: Signal, speed: float) -> Array:
 
 
 def reverberate(samples: Array, rate: int, rt60: float, rng: np.random.Generator) -> Array:
-    """Add a diffuse tail that decays by 60 dB in `rt60` seconds, 0 to 10 dB below the direct sound, at the same level."""
+    """Add a diffuse tail, 0 to 10 dB below the direct sound, that decays by 60 dB in `rt60` seconds."""
     length = max(round(rt60 * rate), 2)
     response = rng.standard_normal(length) * 1e-3 ** (np.arange(length) / length)
     response *= 10 ** (rng.uniform(-10, 0) / 20) / np.linalg.norm(response[1:])

@@ -66,8 +66,8 @@ class _MelAnalyser:
 
     first: Array  # (S, 2 R, ceil(length / S))
     second: Array  # (R, 2 S, 2 S)
-    filters: Array  # (num_mel_bins, R S)
-    cosines: Array  # (num_ceps + 1, num_mel_bins)
+    filters: Array  # (filters, R S)
+    cosines: Array  # (num_ceps + 1, filters)
 
     def __call__(self, block: Array) -> tuple[Array, Array]:
         stride, width = len(self.first), block.shape[1]
@@ -97,9 +97,9 @@ def _analyser(options: MfccOptions) -> _MelAnalyser:
 
     folded = np.minimum(bins, size - bins).ravel()  # a bin above Nyquist stands for its mirror image
     filters = mel_filters(options, size)[:, folded] / np.bincount(folded)[folded]
-    return _MelAnalyser(
-        *(np.ascontiguousarray(m, np.float32) for m in (first, second, filters, _cosine_transform(options)))
-    )
+    spare = -len(filters) % 8  # BLAS is faster on whole groups of rows
+    filters, cosines = np.pad(filters, ((0, spare), (0, 0))), np.pad(_cosine_transform(options), ((0, 0), (0, spare)))
+    return _MelAnalyser(*(np.ascontiguousarray(matrix, np.float32) for matrix in (first, second, filters, cosines)))
 
 
 def mel_cepstra(samples: Signal, key: str, options: MfccOptions) -> Cepstra:

@@ -1,7 +1,9 @@
 """Audio from files and commands, at Kaldi's int16 scale."""
 
+import io
 import os
 import struct
+import sys
 from dataclasses import dataclass
 from typing import IO
 
@@ -10,7 +12,8 @@ import numpy as np
 from lidtools.arrays import Array
 from lidtools.errors import InputError, located
 from lidtools.features.signal import Signal
-from lidtools.io.audio_formats import Recording, decode
+from lidtools.io import streams
+from lidtools.io.audio_formats import MAX_IN_MEMORY, Recording, decode, is_placeholder, spool
 
 MAX_OVERSHOOT = 0.5
 BLOCK_SAMPLES = 1 << 20
@@ -56,13 +59,54 @@ def cut(recording: Recording, channel: int | None = None, start: float = 0, end:
     return Track(recording, channel, round(start * recording.rate), stop)
 
 
+def is_path(location: str) -> bool:
+    """Tell whether a wav.scp location is a plain file name."""
+    return location != "-" and not location.endswith("|") and streams.split_offset(location)[1] is None
+
+
+def _spooled(stream: IO[bytes]) -> IO[bytes]:
+    from shutil import copyfileobj
+
+    copyfileobj(stream, copy := spool())
+    return copy
+
+
 def open_file(path: str | os.PathLike[str]) -> Recording:
     """Open an audio file. The path is never taken for a command."""
+    file: IO[bytes] = streams.open_file(os.fspath(path))
+    if not file.seekable():
+        with file as pipe:
+            file = _spooled(pipe)
     with located(os.fspath(path)):
-        try:
-            return decode(open(path, "rb"))
-        except OSError as error:
-            raise InputError(error.strerror) from None
+        return decode(file)
+
+
+def open_location(location: str) -> Recording:
+    """Open what a wav.scp line names: a file, `-`, `command |` or `archive:offset`."""
+    if is_path(location):
+        return open_file(location)
+    with streams.open_input(location) as stream:
+        if streams.split_offset(location)[1] is not None:
+            with located(location):
+                return read_archived(stream)
+        output = _spooled(stream)
+    with located(streams.describe(location)):
+        return decode(output)
+
+
+def read_archived(stream: IO[bytes]) -> Recording:
+    """Read the WAV file that comes next in an archive."""
+    head = stream.read(12)
+    if not (head.startswith(b"RIFF") and head[8:] == b"WAVE"):
+        raise InputError(f"expected WAV audio, found {head!r}; a list of audio files is read with 'scp:'")
+    size = int.from_bytes(head[4:8], "little")
+    # A WAV file of unknown length runs to the end of the stream.
+    left = sys.maxsize if is_placeholder(size) else size - 4
+    copy = io.BytesIO() if left < MAX_IN_MEMORY else spool()
+    copy.write(head)
+    while left > 0 and (data := stream.read(min(left, MAX_IN_MEMORY))):
+        left -= copy.write(data)
+    return decode(copy)
 
 
 def read_audio(path: str | os.PathLike[str], channel: int | None = None) -> Audio:

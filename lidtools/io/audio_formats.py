@@ -180,7 +180,7 @@ def _decode_with_libsndfile(file: IO[bytes], length: int | None = None) -> Recor
         decoded.close()
         raise InputError(
             f"expected whole WAV, FLAC, MP3, Ogg, Opus or SPHERE audio, found data that starts {head[:12]!r} "
-            f"({error.error_string.rstrip('.')}); convert other formats with a command such as 'ffmpeg -i FILE -f wav - |'"
+            f"({error.error_string.rstrip('.')}); convert other formats to WAV, with ffmpeg for example"
         ) from None
     except BaseException:
         decoded.close()
