@@ -22,5 +22,5 @@ class DiarizeOptions(Options):
     change_window: float = option(1.0, "Seconds of speech compared across a candidate change.", minimum=0.1, maximum=60)
     change_penalty: float = option(25.0, "Log-likelihood that a change of speaker costs.", minimum=0)
     pause_discount: float = option(0.3, "Share of that cost for a change in a pause.", minimum=0, maximum=1)
-    num_starts: int = option(4, "Clusterings to resegment; the likeliest wins.", minimum=1, maximum=100)
+    num_starts: int = option(6, "Clusterings to resegment; the likeliest wins.", minimum=1, maximum=100)
     num_iters: int = option(5, "Most passes of resegmentation.", minimum=1)

@@ -1,5 +1,6 @@
 """Who speaks when in a summed call of two people."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from lidtools.diarize.options import DiarizeOptions
 from lidtools.diarize.resegment import resegment
 from lidtools.diarize.runs import true_runs
 from lidtools.diarize.speech import FRAME_RATE, RATE, level_and_periodicity, speech_frames, talk_spans
-from lidtools.errors import NothingToDoError
+from lidtools.errors import InputError, NothingToDoError
 from lidtools.features.mfcc import mel_cepstra
 from lidtools.features.options import MfccOptions
 from lidtools.features.resample import resampled
@@ -31,13 +32,15 @@ CEPSTRA = MfccOptions(
 """Finer than a recogniser's, and not normalised: the two lines' responses and levels help to tell the sides apart."""
 
 MIN_FRAMES_TO_SPLIT = 100
+SPEAKERS = ("1", "2")
+MAX_OVERSHOOT = 0.5
 
 
 @dataclass(frozen=True, order=True)
 class Turn:
     start: float
     end: float
-    side: int  # 0 for whoever speaks first, else 1
+    speaker: str
 
 
 def assign_sides(cepstra: Array, times: Array, options: DiarizeOptions) -> Array:
@@ -54,7 +57,7 @@ def assign_sides(cepstra: Array, times: Array, options: DiarizeOptions) -> Array
 def diarize(samples: Signal, rate: float, options: DiarizeOptions) -> list[Turn]:
     """Return the turns of one channel at int16 scale, in order and in seconds. They do not overlap.
 
-    Raise NothingToDoError if there is no speech.
+    Speaker 1 is whoever speaks first. Raise NothingToDoError if there is no speech.
     """
     signal = resampled(samples, rate, RATE)
     level, periodicity = level_and_periodicity(signal)
@@ -67,7 +70,24 @@ def diarize(samples: Signal, rate: float, options: DiarizeOptions) -> list[Turn]
     nearest = np.searchsorted((times[:-1] + times[1:]) / 2, np.arange(len(speech)))
     talk, duration = talk_spans(speech, options.speech), len(samples) / rate
     return sorted(
-        Turn(int(start) / FRAME_RATE, min(int(end) / FRAME_RATE, duration), side)
-        for side in (0, 1)
+        Turn(int(start) / FRAME_RATE, min(int(end) / FRAME_RATE, duration), speaker)
+        for side, speaker in enumerate(SPEAKERS)
         for start, end in zip(*true_runs(talk & (sides[nearest] == side)), strict=True)
     )
+
+
+def side_samples(samples: Signal, rate: float, turns: Sequence[Turn]) -> dict[str, Array]:
+    """Return each speaker's turns end to end. What two turns of one speaker share is taken once."""
+    pieces: dict[str, list[Array]] = {}
+    reached: dict[str, int] = {}
+    for turn in sorted(turns):
+        if turn.end > len(samples) / rate + MAX_OVERSHOOT:
+            raise InputError(f"a turn ends at {turn.end:g} s, but the audio lasts {len(samples) / rate:g} s")
+        start = max(round(turn.start * rate), reached.get(turn.speaker, 0))
+        end = min(round(turn.end * rate), len(samples))
+        if start < end:
+            pieces.setdefault(turn.speaker, []).append(samples[start:end])
+            reached[turn.speaker] = end
+    if not pieces:
+        raise NothingToDoError("its turns are empty")
+    return {speaker: np.concatenate(pieces[speaker]) for speaker in sorted(pieces)}

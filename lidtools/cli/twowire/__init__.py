@@ -1,1 +1,1 @@
-"""Two-wire calls."""
+"""Telephone corpora: two-wire calls and NIST's discs."""
