@@ -97,3 +97,8 @@ class FeatureMapper:
         blocks = np.array_split(frames, 1 + len(frames) // 4096)
         best = np.concatenate([self.kernels[channel].log_likelihoods(block).argmax(axis=1) for block in blocks])
         return (frames * self.gains[channel, best] + self.shifts[channel, best]).astype(np.float32)
+
+    def __call__(self, frames: Array) -> tuple[int, Array]:
+        """Return the detected channel and the mapped frames."""
+        channel = self.detect(frames)
+        return channel, self.apply(frames, channel)

@@ -15,14 +15,7 @@ class LfaOptions(Options):
 
 
 @dataclass(frozen=True)
-class LfaUseOptions(Options):
-    """How much of an estimated session subspace is used."""
-
-    rank: int | None = option(None, "Use only this many leading session factors (default: all).", minimum=0)
-
-
-@dataclass(frozen=True)
-class LfaScoreOptions(LfaUseOptions):
+class LfaScoreOptions(Options):
     """How a test is scored against session-free models."""
 
     scoring: str = option(

@@ -15,6 +15,7 @@ import numpy as np
 from lidtools.arrays import Array
 from lidtools.errors import InputError
 from lidtools.gmm.adapt import map_offsets
+from lidtools.gmm.llr import standard_offsets
 from lidtools.gmm.model import DiagGmm
 from lidtools.subspace.factor_options import LfaOptions, LfaScoreOptions
 from lidtools.subspace.factors import FactorSpace, LoadingAccumulator, order_factors, whiten_stats
@@ -110,10 +111,8 @@ class LfaScorer:
     """Scores tests against enrolled means (M, C, D), per frame, with the frames aligned by the UBM."""
 
     def __init__(self, ubm: DiagGmm, model: SessionModel, means: Array, options: LfaScoreOptions) -> None:
-        ubm.check_means(means)
-        self.ubm, self.space = ubm, model.truncated(options.rank).space
-        offsets = np.subtract(means, ubm.means, dtype=np.float32)
-        offsets *= (ubm.variances**-0.5).astype(np.float32)
+        self.ubm, self.space = ubm, model.space
+        offsets = standard_offsets(ubm, means)
         self.offsets = offsets.reshape(len(means), -1)
         self.integrated = options.scoring == "integrated"
         if self.integrated:

@@ -16,7 +16,7 @@ MAX_TERMS = 1_000_000
 
 @cache
 def _monomials(dim: int, degree: int) -> tuple[Array, Array]:
-    """List the factors of each product of `degree - 1` entries of [1, x], and the last factors that keep them sorted."""
+    """List the sorted products of `degree - 1` entries of [1, x], and the last factors that keep them sorted."""
     terms = comb(dim + degree, degree)
     if terms > MAX_TERMS:
         raise InputError(f"degree {degree} in {dim} dimensions has {terms} terms; the limit is {MAX_TERMS}")

@@ -111,13 +111,13 @@ def _two_covariance(counts: Array, means: Array, scatter: Array, iterations: int
 
 
 class PldaScorer:
-    """Log-likelihood ratios against models, each given as its enrolment vectors (n, dim)."""
+    """Log-likelihood ratios against models, each given as its enrolment vectors after `Plda.embed`."""
 
     def __init__(self, plda: Plda, models: Sequence[Array]) -> None:
         self.plda = plda
         counts = np.array([len(vectors) for vectors in models])[:, None]
         uncertainty = plda.psi / (1 + counts * plda.psi)
-        means = uncertainty * np.stack([plda.embed(vectors).sum(axis=0) for vectors in models])
+        means = uncertainty * np.stack([vectors.sum(axis=0) for vectors in models])
         same, different = 1 + uncertainty, 1 + plda.psi
         self.weights = np.hstack([means / same, (1 / different - 1 / same) / 2])
         self.biases = (np.log(different / same) - means**2 / same).sum(axis=1, keepdims=True) / 2

@@ -67,7 +67,7 @@ def test_scores_match_dense_formulas(world, rank):
     offsets, tests = np.stack([world.speaker(), world.speaker()]), world.sessions(3)
     means = world.ubm.means + offsets * np.sqrt(world.ubm.variances)
     linear, integrated = (
-        LfaScorer(world.ubm, world.model, means, LfaScoreOptions(rank, name))(tests)
+        LfaScorer(world.ubm, world.model.truncated(rank), means, LfaScoreOptions(name))(tests)
         for name in ("linear", "integrated")
     )
     loadings = world.dense[:, :rank]

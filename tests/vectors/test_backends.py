@@ -106,7 +106,7 @@ def test_plda_scores_are_ratios_of_joint_gaussians(rng):
         [likelihood(np.vstack([model, test])) - likelihood(model) - likelihood(test[None]) for test in tests]
         for model in models
     ]
-    np.testing.assert_allclose(PldaScorer(plda, models)(tests), expected, atol=1e-8)
+    np.testing.assert_allclose(PldaScorer(plda, list(map(plda.embed, models)))(tests), expected, atol=1e-8)
 
 
 def test_lda_finds_scikit_learns_direction(rng):
@@ -120,6 +120,6 @@ def test_lda_finds_scikit_learns_direction(rng):
 def test_plda_copes_with_fewer_vectors_than_dimensions(rng):
     vectors = rng.normal(size=(6, 20))
     plda = estimate_plda(vectors, "aabbcd", PldaOptions())
-    assert np.isfinite(PldaScorer(plda, [vectors[:2]])(rng.normal(size=(3, 20)))).all()
+    assert np.isfinite(PldaScorer(plda, [plda.embed(vectors[:2])])(rng.normal(size=(3, 20)))).all()
     with pytest.raises(InputError, match="several vectors"):
         estimate_plda(vectors, "abcdef", PldaOptions())
