@@ -60,7 +60,7 @@ def group_by_value(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
 
 
 def key_kind(name: str) -> str | None:
-    """Say whether a file's lines start with an 'utt', a 'spk' or a 'reco'; None if it is no list of a data directory."""
+    """Say whether a list is keyed by 'utt', 'spk' or 'reco'; None if the file is no list of a data directory."""
     kind, two, value = name.partition("2")
     return kind if two and kind in ("utt", "spk", "reco") and value.isidentifier() else _KEYED_BY.get(name)
 

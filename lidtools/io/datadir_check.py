@@ -151,7 +151,7 @@ def check_data_dir(directory: str, decode_audio: bool = True) -> Findings:
 
 
 def rewrite(directory: str, data: DataDir) -> str | None:
-    """Write the lists afresh. Return the new folder that keeps the old version of each one that changes, if any does."""
+    """Write the lists afresh. If any changes, return the new folder that keeps its old version."""
     paths = {os.path.join(directory, name): content for name, content in render(data).items()}
     changing = [path for path, content in paths.items() if os.path.exists(path) and not holds(path, content)]
     backup = tempfile.mkdtemp(prefix=".backup-", dir=directory) if changing else None

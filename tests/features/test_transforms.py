@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import linalg, signal, special
+from scipy import fft, linalg, signal, special
 
 from lidtools.features.dynamics import shifted_deltas
 from lidtools.features.lpcc import lp_cepstra
+from lidtools.features.mfcc import mel_cepstra, mel_filters
 from lidtools.features.normalise import rasta, warp_features
-from lidtools.features.options import FrameOptions, RastaOptions, SdcOptions, WarpOptions
+from lidtools.features.options import FrameOptions, MfccOptions, RastaOptions, SdcOptions, WarpOptions
 from lidtools.features.resample import resample, resampled
 
 quick = settings(max_examples=25, derandomize=True, deadline=None)
@@ -74,3 +75,20 @@ def test_lpcc_is_the_cepstrum_of_the_all_pole_spectrum():
     predictor = np.r_[1, -linalg.solve_toeplitz(lags[:-1], lags[1:])]
     expected = np.fft.irfft(np.log(predictor @ lags / np.abs(np.fft.rfft(predictor, 4096)) ** 2))[:19]
     np.testing.assert_allclose(lp_cepstra(samples, "a", options, 12, 19).values, [expected], atol=1e-4)
+
+
+@pytest.mark.parametrize("length", [400, 202, 225, 211, 256])
+def test_mfcc_at_any_fft_size(length):
+    samples = 1000 * signal.lfilter([1], [1, -1.9, 0.95], noise(length))
+    options = MfccOptions(
+        frame_length=(length + 0.5) / 16,
+        dither=0,
+        preemphasis_coefficient=0,
+        window_type="hanning",
+        round_to_power_of_two=False,
+        use_energy=False,
+        cepstral_lifter=0,
+    )
+    power = np.abs(np.fft.rfft((samples - samples.mean()) * np.hanning(length))) ** 2
+    expected = fft.dct(np.log(mel_filters(options, length) @ power), norm="ortho")[:13]
+    np.testing.assert_allclose(mel_cepstra(samples, "a", options).values, [expected], atol=1e-4)

@@ -77,15 +77,17 @@ def test_chunks_after_the_samples_are_not_audio():
     np.testing.assert_array_equal(samples_of(encode() + b"LIST\4\0\0\0INFO"), SOUND)
 
 
-def test_sphere_equals_sox_or_its_twin(shared):
-    if not shutil.which("sox"):
-        pytest.skip("sox is not installed")
+def test_sphere_equals_sox_or_its_twin(shared, need):
+    need(shutil.which("sox"), "sox is not installed")
     files = sorted((shared / "reference/sphere").glob("*.sph"))
     assert len(files) >= 7
     for path in files:
         twin = path.with_suffix(".wav")
-        command = ["sox", twin if twin.exists() else path, "-t", "s16", "-L", "-"]
-        expected = np.frombuffer(subprocess.run(command, capture_output=True, check=True).stdout, "<i2")
+        # Sox knows A-law, but not inside SPHERE.
+        source = ["-t", "al", "-r", "8000", "-"] if "alaw" in path.name else [twin if twin.exists() else path]
+        body = path.read_bytes()[1024:]
+        sox = subprocess.run(["sox", *source, "-t", "s16", "-L", "-"], input=body, capture_output=True, check=True)
+        expected = np.frombuffer(sox.stdout, "<i2")
         recording = open_file(path)
         np.testing.assert_array_equal(recording.read(0, recording.length).ravel(), expected, err_msg=path.name)
         with pytest.raises(InputError):
