@@ -4,14 +4,17 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import numpy as np
 
 from lidtools.arrays import Array
 from lidtools.errors import InputError
-from lidtools.io.streams import FAILURE_MARK, WRITER_FAILED, describe, open_input
+from lidtools.io.streams import FAILURE_MARK, WRITER_FAILED, describe, open_file, open_input
 from lidtools.io.text import list_source, place, shorten
 
+Source = str | PurePath
+"""An rxfilename, with or without `ark:`; or a path, which is never taken for a command."""
 BLOCK_CHARACTERS = 1 << 16
 MAX_LINE_CHARACTERS = 1 << 16
 KEY, NUMBER, WORD = "O", "f8", "S16"
@@ -41,9 +44,10 @@ class Block:
         return InputError(f"{place(self.source, number)}: expected {expected}, found {shorten(line.split()[column])}")
 
 
-def _line_blocks(name: str) -> Iterator[list[str]]:
+def _line_blocks(source: Source) -> Iterator[list[str]]:
     """Yield runs of whole lines."""
-    with open_input(list_source(name)) as stream:
+    name = str(source)
+    with open_file(name) if isinstance(source, PurePath) else open_input(list_source(name)) as stream:
         reader = io.TextIOWrapper(stream, encoding="utf-8")
         try:
             while text := reader.read(BLOCK_CHARACTERS):
@@ -72,10 +76,10 @@ def _parse(lines: list[str], layouts: Sequence[Layout]) -> list[Array] | None:
     return None
 
 
-def read_blocks(name: str, *layouts: Layout) -> Iterator[Block]:
+def read_blocks(source: Source, *layouts: Layout) -> Iterator[Block]:
     """Read a table whose lines all have the same one of the layouts, which differ in their number of fields."""
-    next_line = 1
-    for lines in _line_blocks(name):
+    name, next_line = str(source), 1
+    for lines in _line_blocks(source):
         first_line, next_line = next_line, next_line + len(lines)
         fields = next(filter(None, map(str.split, lines)), None)
         if fields is None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lidtools.arrays import Array
 from lidtools.errors import InputError
-from lidtools.io.columns import KEY, NUMBER, WORD, Block, Layout, read_blocks
+from lidtools.io.columns import KEY, NUMBER, WORD, Block, Layout, Source, read_blocks
 from lidtools.io.streams import describe, open_output
 from lidtools.io.text import list_target, shorten
 from lidtools.scores.tables import Scores, Trials
@@ -20,6 +20,8 @@ SCORES = Layout("'model test score' (with a score such as -1.5)", (KEY, KEY, NUM
 LABELLED_SCORES = Layout("'score target|nontarget' (for 'model test score' lines, give --trials)", (NUMBER, WORD))
 TEST_CLASSES = Layout("'test class'", (KEY, KEY))
 TRIAL_CLASSES = Layout("'model test class'", (KEY, KEY, KEY))
+POINTS = Layout("'series x y'", (KEY, NUMBER, NUMBER))
+POINTS_WITH_INTERVALS = Layout("'series x y low high'", (KEY, *[NUMBER] * 4))
 
 TARGET_LABELS = (b"target", b"tgt")
 NONTARGET_LABELS = (b"nontarget", b"non-target", b"non_target", b"imp", b"impostor")
@@ -39,7 +41,7 @@ def _labels(block: Block) -> Array:
     return np.isin(words, TARGET_LABELS)
 
 
-def _read_pairs(name: str, parse: Callable[[Block], Array], *layouts: Layout) -> tuple[Trials, Array | None]:
+def _read_pairs(name: Source, parse: Callable[[Block], Array], *layouts: Layout) -> tuple[Trials, Array | None]:
     """Read distinct `model test` pairs, and the third column if there is one."""
     keys: list[dict[str, int]] = [defaultdict(count().__next__) for _ in range(2)]
     indices: tuple[list[Array], list[Array]] = [], []
@@ -50,23 +52,23 @@ def _read_pairs(name: str, parse: Callable[[Block], Array], *layouts: Layout) ->
         if len(block.columns) == 3:
             values.append(parse(block))
     if not keys[0]:
-        raise InputError(f"{describe(name)}: expected lines of {layouts[0].description}, found none")
+        raise InputError(f"{describe(str(name))}: expected lines of {layouts[0].description}, found none")
     trials = Trials(tuple(keys[0]), tuple(keys[1]), np.concatenate(indices[0]), np.concatenate(indices[1]))
     ordered = np.sort(trials.codes)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if len(repeated):
         trial = trials.name(np.argmax(trials.codes == repeated[0]))
-        raise InputError(f"{describe(name)}: duplicate trial {shorten(trial)}; each pair may stand only once")
+        raise InputError(f"{describe(str(name))}: duplicate trial {shorten(trial)}; each pair may stand only once")
     return trials, np.concatenate(values) if values else None
 
 
-def read_trials(name: str, labelled: bool = False) -> Trials:
+def read_trials(name: Source, labelled: bool = False) -> Trials:
     """Read a trial list, with keys in their order of appearance. `labelled` refuses a list without labels."""
     trials, labels = _read_pairs(name, _labels, LABELLED_TRIALS, *([] if labelled else [BARE_TRIALS]))
     return Trials(trials.models, trials.tests, trials.model_index, trials.test_index, labels)
 
 
-def read_scores(name: str) -> Scores:
+def read_scores(name: Source) -> Scores:
     """Read a score file."""
     trials, values = _read_pairs(name, lambda block: block.columns[2].copy(), SCORES)
     return Scores(trials, np.asarray(values))
@@ -97,6 +99,17 @@ def read_labelled_scores(name: str) -> tuple[Array, Array]:
         scores.append(block.columns[0].copy())
         labels.append(_labels(block))
     return np.concatenate(scores), np.concatenate(labels)
+
+
+def read_series(name: str) -> dict[str, Array]:
+    """Read `series x y [low high]` lines into one array of rows for each series."""
+    series = defaultdict(list)
+    for block in read_blocks(name, POINTS, POINTS_WITH_INTERVALS):
+        for label, *numbers in zip(*block.columns, strict=True):
+            series[label].append(numbers)
+    if not series:
+        raise InputError(f"{describe(name)}: expected lines of {POINTS.description}, found none")
+    return {label: np.array(rows) for label, rows in series.items()}
 
 
 def write_score_lines(stream: BinaryIO, models: Iterable[str], tests: Iterable[str], values: Array) -> None:

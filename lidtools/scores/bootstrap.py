@@ -4,17 +4,15 @@ A speaker drawn n times counts n times in a trial against itself, and n m times 
 Trials with the same speakers and label form a cell, so a replicate costs one sparse product and no sort.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from lidtools.arrays import Array
-from lidtools.scores.metrics import Detection
+from lidtools.scores.metrics import Detection, Metric
 from lidtools.scores.options import BootstrapOptions
 from lidtools.scores.speakers import TrialSpeakers
 
-Metric = Callable[[Detection], Array]
 BLOCK_SIZE = 2_000_000
 """Values in the largest array of one block of replicates."""
 
@@ -27,15 +25,6 @@ def speaker_draws(count: int, options: BootstrapOptions, width: int) -> Iterator
         rows = min(block, options.replicates - start)
         drawn = generator.integers(count, size=(rows, count)) + count * np.arange(rows)[:, None]
         yield np.bincount(drawn.ravel(), minlength=rows * count).reshape(rows, count).astype(np.float64)
-
-
-def interval(replicates: Array, options: BootstrapOptions) -> tuple[float, float]:
-    """The percentile interval of the replicates that have a value: NaN if none has."""
-    values = replicates[~np.isnan(replicates)]
-    if not len(values):
-        return np.nan, np.nan
-    tail = (1 - options.confidence) / 2
-    return float(np.quantile(values, tail, method="lower")), float(np.quantile(values, 1 - tail, method="higher"))
 
 
 class _Replicates(Detection):
@@ -75,6 +64,8 @@ class Bootstrap:
 
     def replicates(self, detection: Detection, metrics: Mapping[str, Metric]) -> dict[str, Array]:
         """Return each metric's value in every replicate."""
+        from scipy.sparse import csr_array
+
         steps = len(detection.edges) - 1
         row = np.searchsorted(detection.edges, detection.scores, side="right") - 1 + steps * ~detection.is_target
         tally = csr_array((np.ones(len(row)), (row, self._cell)), shape=(2 * steps, len(self._first)))

@@ -1,6 +1,7 @@
 """Detection metrics: EER, DCF, Cllr and cross-entropy. Rates are fractions; LLRs are natural logarithms."""
 
 import math
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -104,6 +105,11 @@ class Detection:
     def _per_replicate(self, values: list[Array]) -> Array:
         return np.reshape(values, self.counts[0].shape[:-1])[()]
 
+    def errors_at(self, thresholds: Array) -> tuple[Array, Array]:
+        """Pmiss and Pfa when the scores above each threshold are accepted."""
+        miss, rejected = (np.searchsorted(side, thresholds, side="right") / len(side) for side in self._sorted)
+        return miss, 1 - rejected
+
     def eer(self) -> Array:
         """The equal error rate, interpolated across tied scores."""
         return _crossing(*self.error_rates)
@@ -123,10 +129,19 @@ class Detection:
         """The equal error rate on the convex hull of the ROC."""
         return self._per_replicate([_crossing(*_error_rates(*pools)) for pools in self._pools])
 
+    def _costs(self, costs: CostOptions) -> Array:
+        (miss_weight, fa_weight), (miss, false_alarm) = cost_weights(costs), self.error_rates
+        return miss_weight * miss + fa_weight * false_alarm
+
     def min_dcf(self, costs: CostOptions) -> Array:
         """The detection cost at the best threshold."""
-        (miss_weight, fa_weight), (miss, false_alarm) = cost_weights(costs), self.error_rates
-        return (miss_weight * miss + fa_weight * false_alarm).min(axis=-1)
+        return self._costs(costs).min(axis=-1)
+
+    def min_dcf_threshold(self, costs: CostOptions) -> Array:
+        """A threshold at which the actual cost is the minimum: midway between the two scores beside it."""
+        edge = self.edges[np.argmin(self._costs(costs))]
+        below, above = self.scores[self.scores < edge], self.scores[self.scores >= edge]
+        return (below.max(initial=self.scores.min() - 1) + above.min(initial=self.scores.max() + 1)) / 2
 
     def actual_dcf(self, costs: CostOptions, threshold: float | None = None) -> Array:
         """The cost of accepting scores above `threshold`, by default the Bayes threshold for LLRs."""
@@ -164,6 +179,21 @@ class Detection:
         return 1 - self.cross_entropy(prior) / entropy(prior)
 
 
+Metric = Callable[[Detection], Array]
+
+
 def eer(scores: Array, is_target: Array) -> float:
     """The equal error rate of labelled scores, as a fraction."""
     return float(Detection(scores, is_target).eer())
+
+
+def held_out_rel_chg(subsets: Sequence[Detection], costs: CostOptions) -> float:
+    """Threshold stability: the mean RelChg of two subsets or more, each at the best threshold of the others."""
+    changes = []
+    for held_out in subsets:
+        scores, labels = zip(
+            *((other.scores, other.is_target) for other in subsets if other is not held_out), strict=True
+        )
+        threshold = Detection(np.concatenate(scores), np.concatenate(labels)).min_dcf_threshold(costs)
+        changes.append(held_out.rel_chg(costs, float(threshold)))
+    return float(np.mean(changes))

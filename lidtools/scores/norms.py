@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from lidtools.arrays import Array
-from lidtools.errors import InputError
+from lidtools.errors import InputError, located
 from lidtools.scores.options import AtnormOptions, SnormOptions
 from lidtools.scores.tables import Scores, Trials, positions
 
@@ -58,7 +58,9 @@ def tnorm(scores: Scores, cohort_scores: Scores | None = None, top_n: int = 0) -
     """Standardise each score by a cohort's scores on its test. Without a cohort, the other models are the cohort."""
     trials = scores.trials
     if cohort_scores is None:
-        return Scores(trials, tnorm_by_others(scores.matrix())[trials.model_index, trials.test_index])
+        with located("T-norm without cohort scores (--cohort-scores)"):
+            matrix = scores.matrix()
+        return Scores(trials, tnorm_by_others(matrix)[trials.model_index, trials.test_index])
     cohort = cohort_scores.trials
     group = positions(cohort.tests, trials.tests)[cohort.test_index]
     mean, scale = _moments(group, cohort_scores.values, len(trials.tests), top_n)

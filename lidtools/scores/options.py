@@ -5,11 +5,16 @@ from dataclasses import dataclass
 from lidtools.options import Options, option
 
 
+def target_prior() -> float:
+    """Declare the `p_target` field."""
+    return option(0.01, "Prior probability of a target trial.", minimum=1e-9, maximum=1 - 1e-9)
+
+
 @dataclass(frozen=True)
 class CostOptions(Options):
     """The defaults are those of NIST SRE 2006."""
 
-    p_target: float = option(0.01, "Prior probability of a target trial.", minimum=1e-9, maximum=1 - 1e-9)
+    p_target: float = target_prior()
     c_miss: float = option(10.0, "Cost of a miss.", minimum=1e-9, maximum=1e9)
     c_fa: float = option(1.0, "Cost of a false alarm.", minimum=1e-9, maximum=1e9)
     normalize: bool = option(False, "Divide costs by that of the better of always accepting and always rejecting.")
@@ -40,14 +45,19 @@ class AtnormOptions(Options):
     cohort_size: int = option(55, "Cohort models kept for each target model.", minimum=1)
 
 
-@dataclass(frozen=True)
-class FusionOptions(Options):
-    method: str = option(
-        "logistic",
+def fusion_method(default: str) -> str:
+    """Declare the `method` field."""
+    return option(
+        default,
         "equal: the mean of the scores; logistic: prior-weighted logistic regression; "
         "multiclass: for languages, giving detection LLRs.",
         choices=("equal", "logistic", "multiclass"),
     )
+
+
+@dataclass(frozen=True)
+class FusionOptions(Options):
+    method: str = fusion_method("logistic")
     prior: float = option(
         0.0917,
         "Target prior at which the logistic method is trained; the default matches the SRE 2006 costs.",

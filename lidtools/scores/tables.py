@@ -38,6 +38,16 @@ class Trials:
         """Spell a trial as a list does."""
         return f"{self.models[self.model_index[trial]]} {self.tests[self.test_index[trial]]}"
 
+    def describe(self, mask: Array, most: int = 20) -> list[str]:
+        """Name the masked trials briefly: whole tests and models first, then single pairs, `most` names in all."""
+        names, rest = [], mask
+        for kind, keys, index in ("test", self.tests, self.test_index), ("model", self.models, self.model_index):
+            whole = np.bincount(index[~mask], minlength=len(keys)) == 0
+            names += [f"{kind} {keys[i]}" for i in np.unique(index[rest & whole[index]])[: most + 1]]
+            rest = rest & ~whole[index]
+        names += [self.name(trial) for trial in np.flatnonzero(rest)[: most + 1]]
+        return names[:most] + ["and more"] * (len(names) > most)
+
     @property
     def labels(self) -> Array:
         """`is_target`, for work that cannot do without it."""

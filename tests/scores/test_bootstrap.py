@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from lidtools.errors import InputError
-from lidtools.scores.bootstrap import Bootstrap, interval, speaker_draws
+from lidtools.scores.bootstrap import Bootstrap, speaker_draws
+from lidtools.scores.evaluation import Estimate
 from lidtools.scores.metrics import Detection
 from lidtools.scores.options import BootstrapOptions, CostOptions
 from lidtools.scores.speakers import trial_speakers
@@ -45,9 +46,8 @@ def test_intervals_cover_the_truth_despite_speaker_effects():
         effects = generator.normal(0, 0.8, (30, 30))
         effects = np.triu(effects) + np.triu(effects, 1).T
         scores = generator.normal(2 * trials.labels + effects[trials.model_index % 30, trials.test_index % 30], 0.6)
-        low, high = interval(
-            bootstrap.replicates(Detection(scores, trials.labels), {"eer": Detection.eer})["eer"], options
-        )
+        replicates = bootstrap.replicates(Detection(scores, trials.labels), {"eer": Detection.eer})
+        low, high = Estimate(0, replicates["eer"]).interval(0.95)
         covered += low <= 0.1587 <= high  # the normal tail beyond half of d' = 2
         assert high - low < 0.25
     assert covered >= 35

@@ -1,0 +1,48 @@
+"""What the plotting tools share."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from lidtools.cli.scores._shared import SubsetOptions, split_label, subsets
+from lidtools.errors import UsageError, located
+from lidtools.io.streams import open_output
+from lidtools.options import Options, option
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from lidtools.scores.metrics import Detection
+
+FORMATS = ("png", "svg", "pdf")
+
+
+@dataclass(frozen=True)
+class TitleOptions(Options):
+    title: str = option("", "A heading.")
+
+
+def read_detections(words: list[str], options: SubsetOptions) -> Iterator[tuple[str, list[tuple[str, "Detection"]]]]:
+    """Yield the label of each `[label=]scores`, with its scores on all the trials and then on each class."""
+    from lidtools.io.scores import read_scores
+    from lidtools.scores.metrics import Detection
+
+    classes = list(subsets(options))
+    for label, name in map(split_label, words):
+        scores, detections = read_scores(name), []
+        for subset, trials in classes:
+            with located(f"{name}, class {subset}" if options.split_by else name):
+                detections.append((subset, Detection(scores.select(trials).values, trials.labels)))
+        yield label, detections
+
+
+def write_figure(name: str, figure: "Figure") -> None:
+    """Write the format that the extension names; a pipe gets PNG."""
+    from lidtools.report.figures import render
+
+    extension = "" if name.startswith("|") else os.path.splitext(name)[1][1:].lower()
+    if extension not in ("", *FORMATS):
+        raise UsageError(f"expected a plot's name to end in one of {', '.join(FORMATS)}, found '{name}'")
+    with open_output(name) as stream:
+        stream.write(render(figure, extension or "png"))
