@@ -16,6 +16,7 @@ from lidtools.parallel import ordered_map
 
 FRAMES_PER_GAUSSIAN = 10
 TRAINING_PERTURBATION = 0.1
+MAX_STEPS = 4
 
 
 class Utterance(NamedTuple):
@@ -133,6 +134,8 @@ def objective(gmm: DiagGmm, accs: Accumulators) -> float:
 
 def split(gmm: DiagGmm, num_gauss: int, perturbation: float, rng: np.random.Generator) -> DiagGmm:
     """Halve the heaviest Gaussian until there are `num_gauss`. `perturbation` is in standard deviations."""
+    if num_gauss == gmm.num_gauss:
+        return gmm
     if num_gauss < gmm.num_gauss:
         raise InputError(f"expected a target of at least the model's {gmm.num_gauss} Gaussians, found {num_gauss}")
     weights = np.resize(gmm.weights, num_gauss)
@@ -174,8 +177,9 @@ def train_ubm(
 ) -> DiagGmm:
     """Train a GMM from nothing on all of `frames` (T x D); `sample_frames` draws them from a corpus.
 
-    `report` gets each iteration's number, model and log-likelihood per frame. Gaussians that starve are replaced by
-    splitting heavy ones.
+    An iteration is one pass over the frames. In the first half of training a pass updates the model up to four times,
+    each on a share of the frames, which reaches a better optimum at the same cost. Gaussians that starve are replaced
+    by splitting heavy ones. `report` gets each iteration's number, model and log-likelihood per frame.
     """
     target = options.num_gauss
     start = options.num_gauss_init if 0 < options.num_gauss_init < target else target
@@ -187,13 +191,18 @@ def train_ubm(
     rng = np.random.default_rng(abs(options.srand))
     gmm = _initial_model(frames, start, options.update.min_variance, rng)
     growing = max(options.num_iters // 2, 1)
+    frames_needed = MAX_STEPS * max(FRAMES_PER_GAUSSIAN, options.update.min_gaussian_occupancy)
     for iteration in range(options.num_iters):
-        accs, likelihood = accumulate(Kernel(gmm, device), [Utterance(frames)], threads=threads)
+        size, likelihood = start + (target - start) * min(iteration, growing) // growing, 0.0
+        gmm = split(gmm, size, TRAINING_PERTURBATION, rng)
+        steps = int(np.clip(len(frames) // (frames_needed * size), 1, MAX_STEPS)) if iteration < growing else 1
+        for step in range(steps):
+            accs, part = accumulate(Kernel(gmm, device), [Utterance(frames[step::steps])], threads=threads)
+            gmm = split(update(gmm, accs, options.update), size, TRAINING_PERTURBATION, rng)
+            likelihood += part
         if report:
             report(iteration, gmm, likelihood / len(frames))
-        size = start + (target - start) * min(iteration + 1, growing) // growing
-        gmm = split(update(gmm, accs, options.update), size, TRAINING_PERTURBATION, rng)
-    return gmm
+    return split(gmm, target, TRAINING_PERTURBATION, rng)
 
 
 def _initial_model(frames: Array, size: int, min_variance: float, rng: np.random.Generator) -> DiagGmm:

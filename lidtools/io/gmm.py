@@ -1,5 +1,6 @@
 """Kaldi's GMM files, binary and text: `<DiagGMM>` models, `<GMMACCS>` accumulators and Gaussian selections."""
 
+import io
 import re
 
 import numpy as np
@@ -47,11 +48,10 @@ def write_gmm(wxfilename: str, gmm: DiagGmm, binary: bool = True) -> None:
         "<MEANS_INVVARS>": gmm.means / gmm.variances,
         "<INV_VARS>": 1 / gmm.variances,
     }
-    with open_output(wxfilename) as stream:
-        writer = ObjectWriter(stream, binary)
-        writer.token("<DiagGMM>")
-        writer.newline()
-        _write_arrays(writer, parts, "</DiagGMM>")
+    writer = ObjectWriter(io.BytesIO(), binary)
+    writer.token("<DiagGMM>")
+    writer.newline()
+    _finish(wxfilename, writer, parts, "</DiagGMM>")
 
 
 def read_accumulators(rxfilename: str) -> Accumulators:
@@ -85,23 +85,26 @@ def write_accumulators(wxfilename: str, accs: Accumulators, binary: bool = True)
         "<MEANACCS>": accs.first_order if accs.order >= 1 else absent,
         "<DIAGVARACCS>": accs.second_order if accs.order == 2 else absent,
     }
-    with open_output(wxfilename) as stream:
-        writer = ObjectWriter(stream, binary)
-        writer.token("<GMMACCS>")
-        for token, value in (("<VECSIZE>", accs.dim), ("<NUMCOMPONENTS>", len(accs.sums))):
-            writer.token(token)
-            writer.integer(value)
-        writer.token("<FLAGS>")
-        writer.integer(_FLAGS[accs.order], size=2, signed=False)
-        _write_arrays(writer, parts, "</GMMACCS>")
+    writer = ObjectWriter(io.BytesIO(), binary)
+    writer.token("<GMMACCS>")
+    for token, value in (("<VECSIZE>", accs.dim), ("<NUMCOMPONENTS>", len(accs.sums))):
+        writer.token(token)
+        writer.integer(value)
+    writer.token("<FLAGS>")
+    writer.integer(_FLAGS[accs.order], size=2, signed=False)
+    _finish(wxfilename, writer, parts, "</GMMACCS>")
 
 
-def _write_arrays(writer: ObjectWriter, parts: dict[str, Array], end: str) -> None:
+def _finish(wxfilename: str, writer: ObjectWriter, parts: dict[str, Array], end: str) -> None:
+    """Add the arrays and write the object at once: a reader may close its pipe as soon as it has the last token."""
     for token, array in parts.items():
         writer.token(token)
         writer.array(array)
     writer.token(end)
     writer.newline()
+    writer.stream.seek(0)
+    with open_output(wxfilename) as stream:
+        stream.write(writer.stream.read())
 
 
 def _read_selection(reader: ObjectReader) -> Array:
