@@ -75,10 +75,10 @@ parts() {
   for ((job = 1; job <= ${2:-$nj}; job++)); do parts+=("${1//JOB/$job}"); done
 }
 
-# gather PATTERN FILE [N]: join the jobs' scp or score files into one.
+# gather PATTERN FILE [N]: join the jobs' scp or score files into one, in an order that does not depend on N.
 gather() {
   parts "$1" "${3:-$nj}"
-  step "log/gather.${2//\//.}.log" cat "${parts[@]}" \> "$2"
+  step "log/gather.${2//\//.}.log" sort "${parts[@]}" \> "$2"
 }
 
 # choose_systems FOLDER DEFAULT: set the array `chosen` from --systems. A system is a script FOLDER/NAME.sh.
@@ -108,4 +108,24 @@ need() {
       . "$system_folder/$needed.sh"
     fi
   done
+}
+
+# train_ubm FOLDER GAUSSIANS SCP PART-PATTERN JOBS: grow FOLDER/final.dubm on a sample, then refine it on every frame.
+train_ubm() {
+  local round next
+  mkdir -p "$1"
+  step "log/$1.0.log" gmm-global-init-from-feats "--num-gauss=$2" --num-gauss-init=$((($2 + 1) / 2)) --num-iters=20 \
+    "scp:$3" "$1/0.dubm"
+  for round in 0 1 2 3; do
+    next=$((round + 1)) && ((next < 4)) || next=final
+    step "JOB=1:$5" "log/$1.acc.$round.JOB.log" \
+      gmm-global-acc-stats --allow-empty "$1/$round.dubm" "scp:$4" "$1/$round.JOB.acc"
+    parts "$1/$round.JOB.acc" "$5"
+    step "log/$1.$next.log" gmm-global-sum-accs - "${parts[@]}" \| gmm-global-est "$1/$round.dubm" - "$1/$next.dubm"
+  done
+}
+
+# invert: turn sorted `member group` lines, such as utt2spk, into `group member...` lines, such as spk2utt.
+invert() {
+  sort -s -k2,2 | awk '$2 "" != group {printf "%s%s", end, group = $2 ""; end = "\n"} {printf " %s", $1} END {printf end}'
 }

@@ -12,8 +12,7 @@ _WIDTH = 110
 
 def tool_help(tool: Tool) -> str:
     """Return the sentence, usage, details, example and flags of a tool."""
-    _, _, details = (tool.module.__doc__ or "").partition("\n\n")
-    parts = [registry.summary(tool.module), f"Usage: {tool.usage}", details.strip()]
+    parts = [registry.summary(tool.module), f"Usage: {tool.usage}", registry.details(tool.module)]
     for title, flags in (("Options", tool.own_flags), ("Standard options", tool.standard_flags)):
         if flags:
             parts.append(f"{title}:\n" + _columns({flag_usage(flag): flag.help for flag in flags}))

@@ -24,7 +24,7 @@ def process(
     """Yield each key with `function(value)`, in order. `threaded` uses the cores given to this process.
 
     NothingToDoError skips the entry with a warning. Any other InputError ends the run unless --max-errors allows it.
-    A table that yields nothing at all is an error.
+    A table that yields nothing at all is an error, unless --allow-empty is given.
     """
 
     def attempt(entry: tuple[str, T]) -> tuple[str, R | InputError]:
@@ -46,7 +46,7 @@ def process(
             done += 1
             ledger.done = done
             yield key, result
-    if not done:
+    if not done and not ledger.allow_empty:
         raise InputError(f"nothing done: {ledger.skipped} skipped" if ledger.skipped else "the input table is empty")
 
 
@@ -124,4 +124,6 @@ def stack_table(entries: Iterable[tuple[str, "Array"]]) -> tuple[list[str], "Arr
     for key, array in each(same_shape(entries)):
         keys.append(key)
         data += np.ascontiguousarray(array).data
+    if not keys:
+        raise InputError("the input table is empty")
     return keys, np.frombuffer(data, array.dtype).reshape(len(keys), *array.shape)

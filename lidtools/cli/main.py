@@ -72,7 +72,7 @@ def _run_tool(name: str, words: list[str]) -> int:
         import shlex
 
         print(shlex.join([name, *words]), file=sys.stderr)
-    ledger.start(name, standard.verbose, standard.max_errors)
+    ledger.start(name, standard.verbose, standard.max_errors, standard.allow_empty)
     _share_cores(getattr(tool.module, "BLAS_THREADS", False))
     tool.call(given, positionals)
     if ledger.done or ledger.skipped:

@@ -51,3 +51,8 @@ def group_title(group: str) -> str:
 def summary(module: ModuleType) -> str:
     """Return the first sentence of a module's help."""
     return " ".join((module.__doc__ or "").split("\n\n")[0].split())
+
+
+def details(module: ModuleType) -> str:
+    """Return the rest of a module's help, with its example."""
+    return (module.__doc__ or "").partition("\n\n")[2].strip()

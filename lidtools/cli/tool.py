@@ -19,6 +19,7 @@ class StandardOptions(Options):
 
     config: str = option("", "Read flags from a file, one a line. May be repeated.", metavar="FILE")
     max_errors: int = option(0, "Pass over this many unusable entries with a warning; -1 is any number.", minimum=-1)
+    allow_empty: bool = option(False, "Let a table yield nothing, as one job's share of a corpus may.")
     print_args: bool = option(False, "Print the command line on stderr.")
     verbose: int = option(0, "Higher values log more.")
     version: bool = option(False, "Print the version and stop.")

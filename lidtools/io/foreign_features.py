@@ -21,22 +21,22 @@ def _read_htk(stream: Input) -> Array:
     frames, _period, frame_bytes, kind = struct.unpack(">iihH", read_exactly(stream, 12))
     if kind & _HTK_COMPRESSED or kind & _HTK_BASE_KIND in _HTK_INTEGER_KINDS or frame_bytes % 4:
         raise InputError("expected an HTK file of uncompressed float features")
-    matrix = _read_floats(stream, ">f4", frames, frame_bytes // 4)
+    matrix = _read_floats(stream, frames, frame_bytes // 4)
     read_exactly(stream, 2 if kind & _HTK_CHECKSUM else 0)
     return matrix
 
 
 def _read_sphinx(stream: Input) -> Array:
-    (count,) = struct.unpack("<i", read_exactly(stream, 4))
+    (count,) = struct.unpack(">i", read_exactly(stream, 4))
     if count % _SPHINX_DIM:
         raise InputError(f"expected a multiple of {_SPHINX_DIM} values in a Sphinx file, found {count}")
-    return _read_floats(stream, "<f4", count // _SPHINX_DIM, _SPHINX_DIM)
+    return _read_floats(stream, count // _SPHINX_DIM, _SPHINX_DIM)
 
 
-def _read_floats(stream: Input, dtype: str, rows: int, columns: int) -> Array:
+def _read_floats(stream: Input, rows: int, columns: int) -> Array:
     if min(rows, columns) < 0 or rows * columns > MAX_VALUES:
         raise InputError(f"the header claims {rows:,} x {columns:,} values; the limit is {MAX_VALUES:,}")
-    values = np.frombuffer(read_exactly(stream, 4 * rows * columns), dtype)
+    values = np.frombuffer(read_exactly(stream, 4 * rows * columns), ">f4")
     return require_finite(values.astype(np.float32).reshape(rows, columns))
 
 

@@ -15,9 +15,9 @@ class Ledger:
     def __init__(self) -> None:
         self.start("lidtools")
 
-    def start(self, tool: str, verbose: int = 0, max_errors: int = 0) -> None:
+    def start(self, tool: str, verbose: int = 0, max_errors: int = 0, allow_empty: bool = False) -> None:
         """Begin the run of a tool."""
-        self.tool, self.verbose, self.max_errors = tool, verbose, max_errors
+        self.tool, self.verbose, self.max_errors, self.allow_empty = tool, verbose, max_errors, allow_empty
         self.done = self.skipped = self.errors = 0
 
     def skip(self, reason: str) -> None:

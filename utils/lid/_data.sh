@@ -1,0 +1,60 @@
+# shellcheck shell=bash disable=SC2154,SC2034
+# Split the two data directories, move into the work folder, and write the lists that every system reads:
+#
+#   data/SET/split/JOB        the parts of train and test; ${jobs[SET]} counts them
+#   data/SET/utt2lang         and utt2spk
+#   data/train/session2utt    and utt2session, session2lang, lang2utt
+#   data/test/seg2utt         the tests of all conditions, as CONDITION/NAME, so that each system scores them in one go
+#   data/test/seg2spk         the speaker of each test's first utterance
+#   trials/CONDITION          for each of ${conditions[@]}
+
+declare -A jobs
+conditions=()
+for set in train test; do
+  [[ -f ${!set}/utt2lang ]] || die "--$set: there is no ${!set}/utt2lang"
+  jobs[$set]=$(split-data --num-jobs="$nj" -- "${!set}" "$work/data/$set/split")
+done
+test=$(absolute "$test")
+enter_work
+
+for set in train test; do
+  for list in utt2lang utt2spk; do
+    parts "data/$set/split/JOB/$list" "${jobs[$set]}"
+    if [[ -f ${parts[0]} ]]; then sort "${parts[@]}"; else awk '{print $1, $1}' "data/$set/utt2lang"; fi |
+      update "data/$set/$list"
+  done
+done
+(($(cut -d' ' -f2 data/train/utt2lang | sort -u | wc -l) > 1)) || die "the training data has fewer than two languages"
+
+# A session is one speaker in one language. In a language with one speaker, each utterance has to stand for one.
+join data/train/utt2lang data/train/utt2spk |
+  awk '{line[NR] = $0; speakers[$2] += !seen[$2, $3]++}
+       END {for (n = 1; n <= NR; n++) {split(line[n], f); print f[1], f[2] "/" (speakers[f[2]] > 1 ? f[3] : f[1])}}' |
+  update data/train/utt2session
+invert <data/train/utt2session | update data/train/session2utt
+invert <data/train/utt2lang | update data/train/lang2utt
+join -o 1.2,2.2 data/train/utt2session data/train/utt2lang | sort -u | update data/train/session2lang
+
+for list in "$test"/eval_*.seg2utt; do
+  [[ -f $list ]] || continue
+  conditions+=("$(basename "$list" .seg2utt)")
+  [[ ${conditions[-1]} != *[[:space:]]* ]] || die "the name of the condition $list holds a space"
+  copy-list - - <"$list" | update "data/test/${conditions[-1]}.seg2utt"
+done
+if ((${#conditions[@]} == 0)); then
+  conditions=(eval)
+  awk '{print $1, $1}' data/test/utt2lang | update data/test/eval.seg2utt
+fi
+
+for file in trials/*; do
+  [[ " ${conditions[*]} " == *" ${file#trials/} "* ]] || rm -f "$file"
+done
+for condition in "${conditions[@]}"; do
+  step "log/trials.$condition.log" \
+    make-trials "--seg2utt=data/test/$condition.seg2utt" data/train/utt2lang data/test/utt2lang "trials/$condition"
+done
+for condition in "${conditions[@]}"; do
+  prefix=$condition/ awk '{print ENVIRON["prefix"] $0}' "data/test/$condition.seg2utt"
+done | update data/test/seg2utt
+awk 'NR == FNR {speaker[$1] = $2; next} {sub("^[^/]*/", "", $1)} !seen[$1]++ {print $1, speaker[$2]}' \
+  data/test/utt2spk data/test/seg2utt | update data/test/seg2spk
