@@ -16,8 +16,8 @@ from lidtools.features.options import FrameOptions
 from lidtools.features.signal import Signal, key_seed, padded_slice, sliding_rows
 
 EPSILON = np.finfo(np.float32).eps
-BLOCK_VALUES = 60_000
-BLOCKS_PER_READ = 16
+BLOCK_VALUES = 120_000
+BLOCKS_PER_READ = 8
 NOISE_VALUES = 1 << 17
 
 
@@ -55,6 +55,11 @@ def _noise(deviation: float, size: int) -> Array:
     return deviation * np.sqrt(-2 * np.log(uniform[:size])) * np.cos(2 * np.pi * uniform[size:])
 
 
+@cache
+def _average(length: int) -> Array:
+    return np.full(length, 1 / length, np.float32)
+
+
 def analyse_frames(
     samples: Signal,
     key: str,
@@ -75,33 +80,34 @@ def analyse_frames(
     values = np.empty((total, num_ceps), np.float32)
     energy, level = np.empty(total, np.float32), np.empty(total, np.float32)
 
-    width = max(BLOCK_VALUES // length // 32 * 32, 32) + 16  # a power of two would make the rows collide in the cache
+    widest = max(BLOCK_VALUES // length, 32)
+    width = -(-total // -(-total // widest))  # equal blocks, so that none is a small remainder
     origin = 0 if options.snip_edges else shift // 2 - length // 2
-    average = np.full(length, 1 / length, np.float32)
     window_power = None if options.raw_energy else window_function(options).astype(np.float32) ** 2
-    chance = random.Random(key_seed(key))
+    noise = _noise(options.dither, NOISE_VALUES + length * widest) if options.dither else None
+    place = key_seed(key)
     for start in range(0, total, width * BLOCKS_PER_READ):
         count = min(width * BLOCKS_PER_READ, total - start)
         first = origin + start * shift
         piece = padded_slice(samples, first, first + (count - 1) * shift + length, mirror=True)
         all_frames = sliding_rows(piece, count, length, shift)
         for offset in range(0, count, width):
-            frames = all_frames[offset : offset + width].T.copy()
-            span = slice(start + offset, start + offset + frames.shape[1])
-            if options.dither:
-                noise = _noise(options.dither, NOISE_VALUES + length * width)
-                frames += noise[chance.randrange(NOISE_VALUES) :][: frames.size].reshape(frames.shape)
+            source = all_frames[offset : offset + width]
+            span = slice(start + offset, start + offset + len(source))
+            block = np.empty((max(rows, length), len(source)), np.float32)
+            frames = block[:length]
+            frames[:], block[length:] = source.T, 0
+            if noise is not None:
+                place = key_seed(str(place))
+                frames += noise[place % NOISE_VALUES :][: frames.size].reshape(frames.shape)
             if options.remove_dc_offset:
-                frames -= average @ frames
-            block = np.empty((max(rows, length), frames.shape[1]), np.float32)
-            np.multiply(frames[:-1], -options.preemphasis_coefficient, out=block[1:length])
-            np.multiply(frames[0], -options.preemphasis_coefficient, out=block[0])
-            block[:length] += frames
-            block[length:] = 0
+                frames -= _average(length) @ frames
             if window_power is None:
                 np.einsum("nt,nt->t", frames, frames, out=energy[span])
-            else:
-                energy[span] = window_power @ np.square(block[:length])
+            frames[1:] -= options.preemphasis_coefficient * frames[:-1]
+            frames[0] *= 1 - options.preemphasis_coefficient
+            if window_power is not None:
+                energy[span] = window_power @ np.square(frames)
             cepstra, level[span] = analyse(block)
             values[span] = cepstra.T
 

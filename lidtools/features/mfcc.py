@@ -59,14 +59,14 @@ def _cosine_transform(options: MfccOptions) -> Array:
 class _MelAnalyser:
     """One Cooley-Tukey split of the DFT, N = M S, as two stacks of small matrix products.
 
-    The first stack windows each of the S interleaved subsequences of a frame and takes its M-point DFT, of which
-    R = M // 2 + 1 values are distinct. The second combines value r of them all into the bins r, r + M, r + 2 M...
-    This costs a fraction of a dense DFT matrix and, unlike an FFT, runs at the speed of BLAS.
+    The first stack windows each of the S interleaved subsequences of a frame, and takes its M-point DFT as M real
+    numbers. The second combines value r of them all into the bins r, r + M, r + 2 M... This costs a fraction of a
+    dense DFT matrix and, unlike an FFT, runs at the speed of BLAS.
     """
 
-    first: Array  # (S, 2 R, ceil(length / S))
-    second: Array  # (R, 2 S, 2 S)
-    filters: Array  # (filters, R S)
+    first: Array  # (S, M, ceil(length / S))
+    second: Array  # (M / 2, 2 S, 2 S)
+    filters: Array  # (filters, N / 2)
     cosines: Array  # (num_ceps + 1, filters)
 
     def __call__(self, block: Array) -> tuple[Array, Array]:
@@ -75,7 +75,8 @@ class _MelAnalyser:
         np.matmul(self.first, block.reshape(-1, stride, width).swapaxes(0, 1), out=partial.swapaxes(0, 1))
         spectrum = self.second @ partial.reshape(-1, 2 * stride, width)
         np.square(spectrum, out=spectrum)
-        bands = self.filters @ (spectrum[:, :stride] + spectrum[:, stride:]).reshape(-1, width)
+        power = np.add(spectrum[:, :stride], spectrum[:, stride:], out=partial[: len(spectrum)])
+        bands = self.filters @ power.reshape(-1, width)
         cepstra = self.cosines @ np.log(np.maximum(bands, EPSILON, out=bands), out=bands)
         return cepstra[:-1], cepstra[-1]
 
@@ -83,20 +84,26 @@ class _MelAnalyser:
 @lru_cache(maxsize=64)
 def _analyser(options: MfccOptions) -> _MelAnalyser:
     size = 1 << (options.length - 1).bit_length() if options.round_to_power_of_two else options.length
-    stride = max(s for s in range(1, math.isqrt(size // 2) + 1) if size % s == 0)
-    points = size // stride
-    residues, phases = np.arange(points // 2 + 1), np.arange(stride)
+    if size % 2:
+        raise UsageError(f"--round-to-power-of-two=false needs an even number of samples in a frame, not {size}")
+    stride = max(s for s in range(1, math.isqrt(size // 2) + 1) if size % (2 * s) == 0)
+    points, phases = size // stride, np.arange(stride)
+    half = points // 2
 
     window = np.pad(window_function(options), (0, -options.length % stride)).reshape(-1, stride)
-    short = np.exp(-2j * np.pi / points * np.outer(residues, np.arange(len(window))))
-    first = np.stack([short.real, short.imag], axis=1).reshape(-1, len(window)) * window.T[:, None, :]
+    short = np.exp(-2j * np.pi / points * np.outer(np.arange(half), np.arange(len(window))))
+    short[0] += 1j * (-1) ** np.arange(len(window))  # values 0 and M / 2 are real, and share a row
+    first = np.stack([short.real, short.imag], axis=1).reshape(points, -1) * window.T[:, None, :]
 
-    bins = residues[:, None] + points * phases
-    twiddles = np.exp(-2j * np.pi / size * bins[:, :, None] * phases)
-    second = np.block([[twiddles.real, -twiddles.imag], [twiddles.imag, twiddles.real]])
+    bins = np.arange(half)[:, None] + points * phases
+    bins[0] = half * phases
+    of_real = np.exp(-2j * np.pi / size * bins[:, :, None] * phases)
+    of_imaginary = 1j * of_real
+    of_imaginary[0] = of_real[0]
+    of_real[0, 1::2] = of_imaginary[0, ::2] = 0
+    second = np.block([[of_real.real, of_imaginary.real], [of_real.imag, of_imaginary.imag]])
 
-    folded = np.minimum(bins, size - bins).ravel()  # a bin above Nyquist stands for its mirror image
-    filters = mel_filters(options, size)[:, folded] / np.bincount(folded)[folded]
+    filters = mel_filters(options, size)[:, np.minimum(bins, size - bins).ravel()]  # past Nyquist, bins are mirrored
     spare = -len(filters) % 8  # BLAS is faster on whole groups of rows
     filters, cosines = np.pad(filters, ((0, spare), (0, 0))), np.pad(_cosine_transform(options), ((0, 0), (0, spare)))
     return _MelAnalyser(*(np.ascontiguousarray(matrix, np.float32) for matrix in (first, second, filters, cosines)))

@@ -24,19 +24,19 @@ def file_location(path: str) -> str:
     return path if is_path(path) and path == path.rstrip() else f"cat {shlex.quote(path)} |"
 
 
-def _walk(folder: str, ancestors: tuple[str, ...] = ()) -> Iterator[str]:
+def walk(folder: str, ancestors: tuple[str, ...] = ()) -> Iterator[str]:
     """Yield the files below a folder that are not hidden, through links, but not round a loop of them."""
     if (real := os.path.realpath(folder)) in ancestors:
         return
     for name in sorted(os.listdir(folder)):
         if not name.startswith("."):
             path = os.path.join(folder, name)
-            yield from _walk(path, (*ancestors, real)) if os.path.isdir(path) else [path]
+            yield from walk(path, (*ancestors, real)) if os.path.isdir(path) else [path]
 
 
 def find_audio(folder: str) -> list[str]:
     """Return the audio files below a folder, known by their suffixes, and say what else was passed over."""
-    files = list(_walk(folder))
+    files = list(walk(folder))
     if others := [path for path in files if not path.lower().endswith(AUDIO_SUFFIXES)]:
         suffixes = sorted({os.path.splitext(path)[1] or "no suffix" for path in others})
         warn(

@@ -77,7 +77,7 @@ def test_lpcc_is_the_cepstrum_of_the_all_pole_spectrum():
     np.testing.assert_allclose(lp_cepstra(samples, "a", options, 12, 19).values, [expected], atol=1e-4)
 
 
-@pytest.mark.parametrize("length", [400, 202, 225, 211, 256])
+@pytest.mark.parametrize("length", [400, 202, 450, 256])
 def test_mfcc_at_any_fft_size(length):
     samples = 1000 * signal.lfilter([1], [1, -1.9, 0.95], noise(length))
     options = MfccOptions(

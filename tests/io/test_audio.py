@@ -83,10 +83,14 @@ def test_sphere_equals_sox_or_its_twin(shared, need):
     assert len(files) >= 7
     for path in files:
         twin = path.with_suffix(".wav")
-        # Sox knows A-law, but not inside SPHERE.
-        source = ["-t", "al", "-r", "8000", "-"] if "alaw" in path.name else [twin if twin.exists() else path]
-        body = path.read_bytes()[1024:]
-        sox = subprocess.run(["sox", *source, "-t", "s16", "-L", "-"], input=body, capture_output=True, check=True)
+        data = (twin if twin.exists() else path).read_bytes()
+        # Sox misplaces the samples unless the header's second line is 8 bytes long, and has no A-law inside SPHERE.
+        if data.startswith(b"NIST_1A\n1024"):
+            data = b"NIST_1A\n   " + data[8:1021] + data[1024:]
+        form = ["wav"] if twin.exists() else ["al", "-r", "8000"] if "alaw" in path.name else ["sph"]
+        data = data[1024:] if "al" in form else data
+        command = ["sox", "-t", *form, "-", "-t", "s16", "-L", "-"]
+        sox = subprocess.run(command, input=data, capture_output=True, check=True)
         expected = np.frombuffer(sox.stdout, "<i2")
         recording = open_file(path)
         np.testing.assert_array_equal(recording.read(0, recording.length).ravel(), expected, err_msg=path.name)
