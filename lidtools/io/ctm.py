@@ -48,6 +48,11 @@ def read_ctm(name: str) -> dict[str, list[TimedToken]]:
     return utterances
 
 
-def ctm_lines(key: str, tokens: Iterable[TimedToken]) -> str:
-    """Spell an utterance's tokens as CTM lines, with their ends."""
-    return "".join(f"{key} 1 {start:.2f} {duration:.2f} {token}\n" for token, start, duration in tokens)
+def text_line(key: str, tokens: Iterable[str]) -> bytes:
+    """Spell an utterance's line of text."""
+    return f"{key} {' '.join(tokens)}\n".encode()
+
+
+def ctm_lines(key: str, tokens: Iterable[TimedToken]) -> bytes:
+    """Spell an utterance's lines of a CTM."""
+    return "".join(f"{key} 1 {start:.2f} {duration:.2f} {token}\n" for token, start, duration in tokens).encode()

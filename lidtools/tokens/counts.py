@@ -13,6 +13,7 @@ from lidtools.arrays import Array
 from lidtools.errors import InputError, NothingToDoError
 from lidtools.tokens.lattice import EPSILON, Lattice, arc_probabilities, state_posteriors
 from lidtools.tokens.options import CountOptions
+from lidtools.tokens.sparse import matches
 
 START = "<s>"
 BOUNDARIES = (START, "</s>")
@@ -85,14 +86,11 @@ class _Arcs:
 
     def follow(self, states: Array, mass: Array) -> tuple[Array, Array, Array]:
         """Extend paths that end in `states` by every arc. Return each extension's path, arc and mass."""
-        first = np.searchsorted(self.sources, states)
-        fan_out = np.searchsorted(self.sources, states, side="right") - first
-        if fan_out.sum() > MAX_PARTIAL_PATHS:
-            raise InputError(
-                f"the lattice holds over {MAX_PARTIAL_PATHS:,} partial n-grams: prune it, or lower the order"
-            )
-        path = np.repeat(np.arange(len(states)), fan_out)
-        arc = np.arange(len(path)) + (first - np.cumsum(fan_out) + fan_out)[path]
+        try:
+            path, arc = matches(states, self.sources, MAX_PARTIAL_PATHS)
+        except OverflowError:
+            limit = f"{MAX_PARTIAL_PATHS:,} partial n-grams"
+            raise InputError(f"the lattice holds over {limit}: prune it, or lower the order") from None
         return path, arc, mass[path] * self.probabilities[arc]
 
     def closure(self, paths: Array, mass: Array) -> tuple[Array, Array]:

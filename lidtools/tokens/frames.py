@@ -20,6 +20,18 @@ def gmm_tokens(kernel: Kernel, frames: Array) -> Array:
     return best[np.diff(best.astype(np.int64), prepend=-1) != 0]
 
 
+def number_classes(classes: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """Return the number of each phone's class."""
+    class_of: dict[str, int] = {}
+    for number, phones in enumerate(classes.values()):
+        for phone in phones:
+            if class_of.setdefault(phone, number) != number:
+                raise InputError(f"expected each phone in one class, found {phone} in two")
+    if len(classes) < 2:
+        raise InputError(f"expected two phone classes or more, found {len(classes)}")
+    return class_of
+
+
 def class_stats(
     kernel: Kernel, frames: Array, phones: Sequence[TimedToken], class_of: Mapping[str, int], frame_shift: float
 ) -> Array:

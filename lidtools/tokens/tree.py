@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from lidtools.arrays import Array
+from lidtools.errors import InputError
 from lidtools.tokens.counts import NgramCounts, commonest_tokens, merge_rows
 from lidtools.tokens.options import TreeAdaptOptions, TreeOptions
 from lidtools.tokens.sparse import SparseVector, accumulate
@@ -43,6 +44,14 @@ class Tree:
     def shape(self) -> tuple[int, int]:
         """The shape of an adapted model: (leaves, V)."""
         return len(self.leaves), len(self.tokens) + 1
+
+    def checked(self, model: Array) -> Array:
+        """Return `model`, unless it is not an adaptation of this tree: its leaves' probabilities would not add to 1."""
+        if model.shape != self.shape:
+            raise InputError(f"expected a model of shape {self.shape}, as adapt-tree makes, found {model.shape}")
+        if not np.allclose((np.exp(model.clip(max=80)) * self.probabilities[self.leaves]).sum(axis=1), 1, atol=1e-3):
+            raise InputError("the model was adapted from a different tree")
+        return model
 
     def leaf_counts(self, counts: NgramCounts) -> SparseVector:
         """Pass n-grams down the tree. Return the counts (leaves, V), flattened."""
@@ -167,7 +176,7 @@ def adapt_tree(tree: Tree, target: NgramCounts, options: TreeAdaptOptions) -> Ar
     return np.log(ratios[tree.leaves])
 
 
-def tree_features(tree: Tree, test: NgramCounts) -> SparseVector:
-    """Return the vector whose dot product with a flattened adapted model is the test's mean LLR per token."""
+def score_tree(tree: Tree, models: Array, test: NgramCounts) -> Array:
+    """Return the test's mean LLR per token on each adapted model of (M, leaves, V)."""
     counts = tree.leaf_counts(test)
-    return SparseVector(counts.dim, counts.indices, counts.values / counts.values.sum())
+    return models.reshape(len(models), -1)[:, counts.indices] @ counts.values / counts.values.sum()

@@ -18,8 +18,8 @@ from lidtools.tokens.options import (
     TreeOptions,
     WeightingOptions,
 )
-from lidtools.tokens.sparse import stack_sparse
-from lidtools.tokens.tree import adapt_tree, grow_tree, tree_features
+from lidtools.tokens.sparse import SparseRows, stack_sparse
+from lidtools.tokens.tree import adapt_tree, grow_tree, score_tree
 
 
 def count(text, order):
@@ -52,7 +52,7 @@ def test_ngram_llr_equals_the_naive_formula():
         ratios.append(np.log(probability(target, *event, prior, 5.0) / prior))
     model = estimate_ngrams(count(background, 2), NgramOptions(min_count=1))
     weights = llr_weights(model, count(target, 2), NgramLlrOptions(relevance=5))
-    assert dense(weights) @ dense(llr_features(model, count(test, 2))) == pytest.approx(np.mean(ratios))
+    assert SparseRows([weights]).dot(llr_features(model, count(test, 2))) == pytest.approx([np.mean(ratios)])
 
 
 @pytest.mark.parametrize(("weighting", "squash"), [("tfllr", np.sqrt), ("tflog", lambda x: np.log(x) + 1)])
@@ -94,7 +94,7 @@ def test_the_tree_finds_a_long_range_dependency_that_a_bigram_cannot():
         set("bcd"),
     )
     test = planted(1, 5000, 0.9)
-    entropy = -np.log(tree.probabilities[tree.leaves]).ravel() @ dense(tree_features(tree, count(test, 6)))
+    entropy = -score_tree(tree, np.log(tree.probabilities[None, tree.leaves]), count(test, 6))[0]
     assert entropy == pytest.approx(np.log(3) - 0.9 * np.log(0.9) - 0.1 * np.log(0.1), abs=0.03)
     pairs, singles = Counter(pairwise(background)), Counter(background)
     bigram_entropy = -np.mean([np.log(pairs[pair] / singles[pair[0]]) for pair in pairwise(test)])
@@ -105,8 +105,7 @@ def test_an_adapted_tree_tells_apart_sources_that_differ_only_at_long_range():
     tree = grow_tree(count(planted(0, 20000, 0.8), 5), TreeOptions())
     follows = (0.95, 0.65)
     models = [adapt_tree(tree, count(planted(1, 3000, follow), 5), TreeAdaptOptions()) for follow in follows]
-    tests = [dense(tree_features(tree, count(planted(2, 500, follow), 5))) for follow in follows]
-    scores = np.array([[model.ravel() @ test for test in tests] for model in models])
+    scores = [score_tree(tree, np.array(models), count(planted(2, 500, follow), 5)) for follow in follows]
     assert (np.sign(scores) == [[1, -1], [-1, 1]]).all()
     for model in models:
         assert (np.exp(model) * tree.probabilities[tree.leaves]).sum(axis=1) == pytest.approx(1)
@@ -139,7 +138,7 @@ def test_smoothing_recurses_to_the_root():
 def test_rare_tokens_share_one_symbol():
     tree = grow_tree(count("aaabbcd", 1), TreeOptions(vocabulary_size=2))
     assert tree.tokens == ("<s>", "a", "b")
-    assert dense(tree_features(tree, count("acdz", 1))).tolist() == [0, 0.25, 0, 0.75]
+    assert dense(tree.leaf_counts(count("acdz", 1))).tolist() == [0, 1, 0, 3]
 
 
 def test_duration_vectors_are_standardised_and_shrunk():
