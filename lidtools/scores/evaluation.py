@@ -27,12 +27,16 @@ class Estimate:
         return Estimate(self.value - other.value, self.replicates - other.replicates)
 
     def interval(self, confidence: float) -> tuple[float, float]:
-        """The percentile interval of the replicates that have a value: NaN if there is none."""
+        """The percentile interval of the replicates that have a value, or NaN if there is none.
+
+        It is widened to hold the estimate, which the replicates of a minimum over thresholds can all lie beside.
+        """
         values = np.empty(0) if self.replicates is None else self.replicates[~np.isnan(self.replicates)]
         if not len(values):
             return np.nan, np.nan
         tail = (1 - confidence) / 2
-        return float(np.quantile(values, tail, method="lower")), float(np.quantile(values, 1 - tail, method="higher"))
+        low, high = np.quantile(values, tail, method="lower"), np.quantile(values, 1 - tail, method="higher")
+        return min(float(low), self.value), max(float(high), self.value)
 
 
 Evaluator = Callable[[Scores], dict[str, Estimate]]

@@ -47,7 +47,7 @@ def test_intervals_cover_the_truth_despite_speaker_effects():
         effects = np.triu(effects) + np.triu(effects, 1).T
         scores = generator.normal(2 * trials.labels + effects[trials.model_index % 30, trials.test_index % 30], 0.6)
         replicates = bootstrap.replicates(Detection(scores, trials.labels), {"eer": Detection.eer})
-        low, high = Estimate(0, replicates["eer"]).interval(0.95)
+        low, high = Estimate(np.median(replicates["eer"]), replicates["eer"]).interval(0.95)
         covered += low <= 0.1587 <= high  # the normal tail beyond half of d' = 2
         assert high - low < 0.25
     assert covered >= 35

@@ -1,7 +1,7 @@
 """What every metric tool does round its metrics: subsets, intervals and the difference of two systems."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from lidtools.cli.scores._shared import SpeakerOptions, SubsetOptions, read_speakers, subsets
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class MeasureOptions(SpeakerOptions, SubsetOptions):
     against: str = option("", "Print each metric less that of these other scores.", metavar="FILE")
     interval: bool = option(False, "Follow each value with its confidence interval, by bootstrap over speakers.")
-    bootstrap: BootstrapOptions = BootstrapOptions()
+    bootstrap: BootstrapOptions = field(default_factory=BootstrapOptions)
 
 
 MakeEvaluator = Callable[["Trials", BootstrapOptions | None, dict[str, str] | None], "Evaluator"]

@@ -54,13 +54,17 @@ def read_speakers(options: SpeakerOptions | CohortOptions) -> dict[str, str] | N
     return read_map(options.utt2spk) if options.utt2spk else None
 
 
+def require_trials(options: KeyOptions) -> str:
+    if not options.trials:
+        raise UsageError("give --trials=FILE, the list of `model test target|nontarget` lines")
+    return options.trials
+
+
 def read_key(options: KeyOptions) -> "Trials":
     """Read the trials of --trials."""
     from lidtools.io.scores import read_trials
 
-    if not options.trials:
-        raise UsageError("give --trials=FILE, the list of `model test target|nontarget` lines")
-    return read_trials(options.trials, labelled=True)
+    return read_trials(require_trials(options), labelled=True)
 
 
 def subsets(options: SubsetOptions) -> Iterator[tuple[str, "Trials"]]:
