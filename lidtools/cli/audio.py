@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, TypeAlias
 
-from lidtools.cli.arguments import Argument
+from lidtools.cli.arguments import Argument, writer
 from lidtools.options import Options, option
 
 if TYPE_CHECKING:
+    from lidtools.io.audio import Audio
     from lidtools.io.audio_tables import Utterance
+    from lidtools.io.tables import TableWriter
 
 AudioName: TypeAlias = Annotated[str, Argument("rspecifier|data-dir")]
+AudioWriter: TypeAlias = Annotated["TableWriter[Audio]", writer("lidtools.io.audio_tables:WAVE")]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from lidtools.arrays import Array
 from lidtools.errors import NothingToDoError
+from lidtools.features.blocks import BLOCK_FRAMES, map_blocks
 from lidtools.features.dynamics import add_deltas, shifted_deltas
 from lidtools.features.frames import Cepstra
 from lidtools.features.lpcc import lp_cepstra
@@ -15,8 +16,6 @@ from lidtools.features.options import FrontEndOptions
 from lidtools.features.resample import resampled
 from lidtools.features.signal import Signal
 from lidtools.features.vad import energy_vad, modulation_depth
-
-BLOCK_FRAMES = 4096
 
 
 @dataclass(frozen=True)
@@ -42,16 +41,7 @@ def _stack_dynamics(statics: Array, keep: Array, options: FrontEndOptions) -> Ar
         "deltas": (lambda block: add_deltas(block, deltas), deltas.delta_order * deltas.delta_window),
         "none": (lambda block: block, 0),
     }[options.dynamics]
-    done = 0
-    for first in range(0, len(statics), BLOCK_FRAMES):
-        origin = max(first - margin, 0)
-        block = stack(statics[origin : first + BLOCK_FRAMES + margin])
-        if first == 0:
-            feats = np.empty((np.count_nonzero(keep), block.shape[1]), np.float32)
-        rows = np.flatnonzero(keep[first : first + BLOCK_FRAMES]) + (first - origin)
-        block.take(rows, axis=0, out=feats[done : done + len(rows)], mode="clip")
-        done += len(rows)
-    return feats
+    return map_blocks(stack, statics, margin, keep)
 
 
 def _standardise(feats: Array, speech: Array) -> None:

@@ -5,50 +5,52 @@ from functools import lru_cache
 import numpy as np
 
 from lidtools.arrays import Array
+from lidtools.features.blocks import BLOCK_FRAMES, map_blocks
 from lidtools.features.options import CmvnOptions, RastaOptions, WarpOptions
 
 VARIANCE_FLOOR = 1e-10
-BLOCK_FRAMES = 4096
 RASTA_FRAMES = 64
 
 
-def _cmvn_windows(time: Array, total: int, options: CmvnOptions) -> tuple[Array, Array]:
-    """Return where each frame's window starts and stops. At the ends it is moved, not shortened."""
-    if options.center:
-        start = np.maximum(time - options.cmn_window // 2, 0)
-        stop = start + options.cmn_window
-    else:
-        start = np.maximum(time - options.cmn_window, 0)
-        stop = np.maximum(time + 1, options.min_cmn_window)
-    end = np.minimum(stop, total)
-    return np.maximum(start - (stop - end), 0), end
+def _centred_means(values: Array, options: CmvnOptions) -> Array:
+    """Return the mean of the window round each frame. At the ends the window is moved, not shortened."""
+    width = min(options.cmn_window, len(values))
+    sums = np.empty((len(values) - width + 1, values.shape[1]))
+    np.dot(np.ones(width), values[:width], out=sums[0])
+    np.subtract(values[width:], values[:-width], out=sums[1:])
+    np.add.accumulate(sums, out=sums)
+    sums *= 1 / width
+    return sums.take(np.arange(-(width // 2), len(values) - width // 2), axis=0, mode="clip")
 
 
-def _window_sums(values: Array, start: Array, stop: Array) -> Array:
-    running = np.zeros((len(values) + 1, values.shape[1]))
-    np.cumsum(values, axis=0, out=running[1:])
-    sums = running.take(stop, axis=0)
-    sums -= running.take(start, axis=0)
+def _trailing_means(values: Array, options: CmvnOptions) -> Array:
+    """Return the mean of each frame and the window before it. The first frames look ahead to the minimum window."""
+    total, head = len(values), min(options.min_cmn_window, len(values))
+    lag = options.cmn_window + options.min_cmn_window - head + 1
+    sums = np.add.accumulate(values)
+    passed = sums[: max(total - lag, 0)].copy()
+    sums[:head] = sums[head - 1]
+    sums[lag:] -= passed
+    counts = np.maximum(np.arange(1.0, total + 1), head)
+    counts[lag:] -= np.arange(1, len(passed) + 1)
+    sums *= (1 / counts).repeat(values.shape[1]).reshape(sums.shape)
     return sums
+
+
+def _normalise_block(feats: Array, options: CmvnOptions) -> Array:
+    window_means = _centred_means if options.center else _trailing_means
+    values = feats.astype(np.float64)
+    means = window_means(values, options)
+    if not options.norm_vars:
+        return np.subtract(values, means, out=means).astype(np.float32)
+    variances = np.maximum(window_means(values**2, options) - means**2, VARIANCE_FLOOR)
+    return ((values - means) / np.sqrt(variances)).astype(np.float32)
 
 
 def sliding_cmvn(feats: Array, options: CmvnOptions) -> Array:
     """Subtract the mean of a sliding window, and optionally divide by its deviation, as Kaldi does: (T, D)."""
-    result = np.empty(feats.shape, np.float32)
-    step = max(BLOCK_FRAMES, options.cmn_window)
-    for first in range(0, len(feats), step):
-        block = slice(first, min(first + step, len(feats)))
-        start, stop = _cmvn_windows(np.arange(block.start, block.stop), len(feats), options)
-        origin = start[0]
-        nearby = feats[origin : stop[-1]].astype(np.float64)
-        share = 1 / (stop - start)[:, None]
-        mean = _window_sums(nearby, start - origin, stop - origin) * share
-        centred = nearby[block.start - origin : block.stop - origin] - mean
-        if options.norm_vars:
-            variance = _window_sums(nearby**2, start - origin, stop - origin) * share - mean**2
-            centred *= (share < 1) / np.sqrt(np.maximum(variance, VARIANCE_FLOOR))
-        result[block] = centred
-    return result
+    margin = max(options.cmn_window, options.min_cmn_window)
+    return map_blocks(lambda block: _normalise_block(block, options), feats, margin)
 
 
 def rasta(feats: Array, options: RastaOptions) -> Array:

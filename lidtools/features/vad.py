@@ -10,8 +10,9 @@ SYLLABLE_FRAMES = 8
 
 def energy_vad(log_energy: Array, options: VadOptions) -> Array:
     """Kaldi's detector: a threshold that follows the mean, then a vote among neighbours. (T,) -> bool (T,)."""
-    threshold = options.vad_energy_threshold + options.vad_energy_mean_scale * log_energy.mean(dtype=np.float64)
-    loud = log_energy > np.float32(threshold)
+    log_energy = log_energy.astype(np.float64)
+    mean = float(np.add.reduce(log_energy)) / len(log_energy)
+    loud = log_energy > options.vad_energy_threshold + options.vad_energy_mean_scale * mean
     if not options.vad_frames_context:
         return loud
     time = np.arange(len(loud))

@@ -59,7 +59,9 @@ def wavs(tmp_path, speech):
 @pytest.fixture
 def feats(tmp_path):
     rng = np.random.default_rng(0)
-    table = {f"u{frames:04}": rng.normal(10, 4, (frames, 7)).astype(np.float32) for frames in (1, 2, 9, 150, 450, 4500)}
+    table = {
+        f"u{frames:04}": rng.normal(10, 4, (frames, 7)).astype(np.float32) for frames in (1, 2, 9, 50, 150, 450, 4900)
+    }
     kaldiio.save_ark(str(tmp_path / "feats.ark"), table)
     return table
 

@@ -8,18 +8,12 @@ e.g.: augment-wav --snr=15 --num-handsets=8 --prefix=noisy- data/train ark,scp:n
 
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Annotated
 
-from lidtools.cli.arguments import writer
-from lidtools.cli.audio import AudioName, AudioOptions, utterances
+from lidtools.cli.audio import AudioName, AudioOptions, AudioWriter, utterances
 from lidtools.cli.loop import process
 from lidtools.errors import UsageError
 from lidtools.features.options import MAX_RATE, MIN_RATE, AugmentOptions
 from lidtools.options import option
-
-if TYPE_CHECKING:
-    from lidtools.io.audio import Audio
-    from lidtools.io.tables import TableWriter
 
 
 @dataclass(frozen=True)
@@ -33,7 +27,7 @@ def run(
     conditions: AugmentOptions,
     options: CopyAudioOptions,
     wav: AudioName,
-    output: Annotated["TableWriter[Audio]", writer("lidtools.io.audio_tables:WAVE")],
+    output: AudioWriter,
 ) -> None:
     from lidtools.features.augment import augment
     from lidtools.features.resample import resample, resampled

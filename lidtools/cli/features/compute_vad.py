@@ -19,11 +19,13 @@ class ComputeVadOptions(VadOptions):
 
 
 def run(options: ComputeVadOptions, feats: MatrixReader, vad: VectorWriter) -> None:
+    import numpy as np
+
     from lidtools.features.vad import energy_vad
 
     for key, voiced in process(with_frames(feats), lambda frames: energy_vad(frames[:, 0], options)):
-        if not voiced.any():
+        if not np.count_nonzero(voiced):
             warn(f"key {key}: no frame is voiced")
             if options.omit_unvoiced_utts:
                 continue
-        vad.write(key, voiced.astype("float32"))
+        vad.write(key, voiced.astype(np.float32))

@@ -18,12 +18,12 @@ def _select(entry: "tuple[Array, Array]") -> "Array":
     frames, decisions = entry
     if len(decisions) != len(frames):
         raise InputError(f"expected a voice decision for each of its {len(frames)} frames, found {len(decisions)}")
-    voiced = decisions == 1
-    if (decisions != voiced).any():
-        raise InputError(f"expected voice decisions of 0 or 1, found {decisions[decisions != voiced][0]:g}")
-    if not len(selected := frames.compress(voiced, axis=0)):
+    (voiced,) = (decisions != 0).nonzero()
+    if len(unclear := (decisions.take(voiced) != 1).nonzero()[0]):
+        raise InputError(f"expected voice decisions of 0 or 1, found {decisions[voiced[unclear[0]]]:g}")
+    if not len(voiced):
         raise NothingToDoError("no frame is voiced")
-    return selected
+    return frames.take(voiced, axis=0)
 
 
 def run(feats: MatrixReader, vad: VectorLookup, output: MatrixWriter) -> None:
