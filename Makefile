@@ -26,6 +26,7 @@ generated: .venv/installed
 .venv/installed: pyproject.toml setup.py
 	test -x "$(BIN)/pip" || $(PYTHON) -m venv .venv
 	"$(BIN)/pip" install --quiet --editable .
+	"$(BIN)/python" -m compileall -q lidtools
 	touch $@
 
 # An extra of pyproject.toml, such as `make .venv/installed-tokens`.

@@ -5,3 +5,7 @@ from typing import Any, TypeAlias
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+
+# Freeing one large untouched block teaches glibc to keep freed memory. Otherwise each utterance's temporaries go back
+# to the kernel and are faulted in again, which triples the time of the front end.
+bytes(30 << 20)

@@ -106,8 +106,9 @@ def replace_file(path: str) -> Iterator[BinaryIO]:
 @contextmanager
 def _standard_output() -> Iterator[BinaryIO]:
     sys.stdout.flush()
-    yield sys.stdout.buffer
-    sys.stdout.buffer.flush()
+    # Our own buffer: under PYTHONUNBUFFERED, sys.stdout.buffer makes a system call of every token.
+    with open(sys.stdout.fileno(), "wb", buffering=BUFFER_BYTES, closefd=False) as stream:
+        yield stream
 
 
 @contextmanager

@@ -1,0 +1,85 @@
+"""The command-line contract, on one tool that stands for all."""
+
+import os
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+
+from lidtools.io.tables import read_table, write_table
+
+
+@pytest.fixture(autouse=True)
+def table(tmp_path):
+    with write_table(f"ark:{tmp_path}/in.ark") as writer:
+        for key in range(40):
+            writer.write(f"u{key}", np.full((1000, 8), key))
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--delta-order=1"],
+        ["--delta_order=1"],
+        ["--delta-order", "1"],
+        ["--config=one"],
+        ["--config=three", "--config", "one"],
+        ["--delta-order=1", "--config=three"],
+    ],
+)
+def test_ways_to_give_a_flag(tool, tmp_path, flags):
+    (tmp_path / "one").write_bytes(b"\xef\xbb\xbf# Why.\r\n\r\n--delta_order = 1  # So.\r\n--print-args\r\n")
+    (tmp_path / "three").write_text("--delta-order 3")
+    tool("add-deltas", *flags, "ark:in.ark", "ark:out")
+    assert next(read_table("ark:out"))[1].shape == (1000, 16)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--compres", "ark:in.ark", "ark:out"], "did you mean --compress?"),
+        (["--compress=maybe", "ark:in.ark", "ark:out"], "true or false"),
+        (["--compression-method=9", "ark:in.ark", "ark:out"], "at most 7"),
+        (["ark:in.ark", "ark:out", "--compression-method"], "needs a value"),
+        (["ark:in.ark"], "the usage is"),
+        (["ark:in.ark", "ark:out", "ark:more"], "the usage is"),
+        (["ark:in.ark", "out"], "expected a wspecifier"),
+        ([], "Usage:"),
+    ],
+)
+def test_usage_errors_exit_1(tool, tmp_path, words, cause):
+    assert cause in tool("copy-feats", *words, status=1).stderr
+    assert os.listdir(tmp_path) == ["in.ark"]
+
+
+def test_a_closed_pipe_is_quiet(shell):
+    assert shell("copy-feats --print-args=false ark:in.ark ark,t:- | head -c 2", status=141)[1:] == ("u0", "")
+
+
+def test_a_full_disk_is_an_error(shell, tmp_path):
+    assert "No space left" in shell("copy-feats ark:in.ark ark:- >/dev/full", status=255).stderr
+    assert (
+        "out.ark: File too large"
+        in shell("ulimit -f 100; copy-feats ark:in.ark ark,scp:out.ark,out.scp", status=255).stderr
+    )
+    assert os.listdir(tmp_path) == ["in.ark"]
+
+
+def test_a_failure_upstream_leaves_no_file_downstream(shell, tmp_path):
+    result = shell("head -c 500000 in.ark | copy-feats ark:- ark:- | copy-feats ark:- ark:out", status=255)
+    assert "truncated" in result.stderr and "failed before its end" in result.stderr
+    assert os.listdir(tmp_path) == ["in.ark"]
+
+
+def test_a_killed_tool_leaves_nothing(tmp_path, tool_env):
+    with subprocess.Popen(
+        ["copy-feats", "ark:-", "ark:out"], cwd=tmp_path, env=tool_env, stdin=subprocess.PIPE
+    ) as process:
+        process.stdin.write((tmp_path / "in.ark").read_bytes())
+        while len(os.listdir(tmp_path)) < 2:
+            time.sleep(0.01)
+        process.terminate()
+        assert process.wait() == 128 + signal.SIGTERM
+    assert os.listdir(tmp_path) == ["in.ark"]

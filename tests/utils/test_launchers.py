@@ -1,0 +1,62 @@
+import shlex
+
+import pytest
+
+
+@pytest.fixture(params=["run.py", "slurm.py"])
+def launcher(request, root):
+    cluster = f"SLURM_CONF={request.getfixturevalue('slurm')} " if request.param == "slurm.py" else ""
+    return cluster + shlex.quote(str(root / "utils" / request.param))
+
+
+def test_jobs_get_their_number_their_log_and_their_words_as_text(launcher, shell, tmp_path):
+    text = "a  b;$(touch hit) `touch hit` * \"'"
+    shell(rf"{launcher} --max-jobs-run 2 JOB=1:3 'my log/x.JOB.log' echo JOB {shlex.quote(text)} \| tee out.JOB")
+    for job in (1, 2, 3):
+        assert (tmp_path / f"out.{job}").read_text() == f"{job} {text}\n"
+        assert f"\n{job} {text}\n" in (tmp_path / f"my log/x.{job}.log").read_text()
+    assert not (tmp_path / "hit").exists()
+
+
+def test_a_failure_in_any_stage_is_reported_by_log_and_status(launcher, shell):
+    result = shell(
+        rf"{launcher} JOB=1:2 log/x.JOB.log bash -c 'echo ERROR why >&2; exit $((JOB == 2 ? 7 : 0))' \| cat", status=1
+    )
+    assert "exit status 7" in result.stderr and "log/x.2.log" in result.stderr and "ERROR why" in result.stderr
+    assert "1 of 2 jobs failed" in result.stderr and "x.1.log" not in result.stderr
+
+
+def test_a_job_that_slurm_cancels_is_a_failure(slurm, shell, root):
+    command = "bash -c 'scancel $SLURM_JOB_ID; sleep 60'"
+    assert "log/x.log" in shell(f"SLURM_CONF={slurm} {root}/utils/slurm.py log/x.log {command}", status=1).stderr
+
+
+@pytest.mark.parametrize(("jobs", "threads"), [(1, "4"), (2, "2"), (6, "1")])
+def test_local_jobs_share_the_cores(shell, root, tmp_path, jobs, threads):
+    shell(rf"OMP_NUM_THREADS=4 {root}/utils/run.py --mem 4G JOB=1:{jobs} x.JOB.log printenv OMP_NUM_THREADS \> JOB.out")
+    assert (tmp_path / "1.out").read_text().strip() == threads
+
+
+def test_a_step_is_redone_only_when_its_command_or_files_change(shell, root, tmp_path):
+    def runs(flag=""):
+        command = rf"cat {flag} in.scp \> out \&\& echo \>\> count"
+        shell(f"{root}/utils/once.py {root}/utils/run.py -- log/x.log {command}")
+        return len((tmp_path / "count").read_text())
+
+    (tmp_path / "in.scp").write_text("key my data.ark:12\n")
+    (tmp_path / "my data.ark").write_text("1")
+    assert [runs(), runs(), runs("-u"), runs("-u")] == [1, 1, 2, 2]
+    (tmp_path / "my data.ark").write_text("22")
+    assert runs("-u") == 3
+    (tmp_path / "out").unlink()
+    assert [runs("-u"), runs("-u")] == [4, 4]
+
+
+def test_script_options_stay_text_and_help_shows_the_defaults(shell, root, tmp_path):
+    (tmp_path / "x.sh").write_text(
+        f"#!/bin/bash\n# Show a name.\n. {root}/utils/common.sh\nmy_name=nobody  # Whom to show.\n"
+        'parse_options "$@"\necho "$my_name"\n'
+    )
+    assert shell("bash x.sh --my-name '$(false) a=b'").stdout == "$(false) a=b\n"
+    assert "Whom to show. (default: nobody)" in shell("bash x.sh --help").stdout
+    assert "unknown option --utils" in shell("bash x.sh --utils=x", status=1).stderr
