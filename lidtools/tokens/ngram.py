@@ -21,7 +21,7 @@ class NgramModel:
     order that differ only in their last token share a number in `histories`. All arrays are (G,).
     """
 
-    KIND: ClassVar[str] = "n-gram model"
+    KIND: ClassVar[str] = "ngram"
 
     tokens: tuple[str, ...]
     suffixes: Array

@@ -24,7 +24,7 @@ class Tree:
     or to the next one if so. A leaf has lag 0. Children follow their parents. `probabilities` (M, V) are smoothed.
     """
 
-    KIND: ClassVar[str] = "binary tree"
+    KIND: ClassVar[str] = "tree"
 
     tokens: tuple[str, ...]
     lags: Array
