@@ -2,20 +2,22 @@
 # Diarize real two-person telephone calls with their channels summed, and score the result with NIST's md-eval.
 #
 # e.g.: egs/harper-valley/run.sh --corpora ~/corpora --work exp/harper-valley
-
-# shellcheck source=utils/common.sh
-. "$(dirname "$0")/../../utils/common.sh"
+here=$(dirname "$0")
+# shellcheck source=egs/harper-valley/path.sh
+. "$here/path.sh"
+# shellcheck source=egs/harper-valley/cmd.sh
+. "$here/cmd.sh"
 
 corpora=  # The folder that holds harper-valley/, with CALL.flac (or other audio) and CALL.rttm for each call.
-work=  # Where everything is written.
+work=$here/work  # Folder for all that is made.
 collar=0.25  # Seconds on each side of a reference boundary that are not scored.
 conf=  # A folder with a diarize.conf of other settings.
 nj=1  # Parallel jobs.
-cmd=run.py  # The job launcher.
+cmd=$train_cmd  # The job launcher.
 stage=1  # First stage to run.
 stop_stage=3  # Last stage to run.
 parse_options "$@"
-require corpora work
+require corpora
 
 calls=$(absolute "$corpora")/harper-valley
 [[ -d $calls ]] || die "there is no folder $calls"

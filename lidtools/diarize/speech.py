@@ -1,10 +1,12 @@
 """Speech detection for summed calls, whose two lines differ in level and noise."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lidtools.arrays import Array
 from lidtools.diarize.options import SpeechOptions
-from lidtools.diarize.runs import around, close_gaps, run_mask, true_runs, window_sums
+from lidtools.diarize.runs import around, close_gaps, run_mask, true_runs
 from lidtools.features.signal import Signal, padded_slice, sliding_rows
 
 RATE = 8000
@@ -18,30 +20,51 @@ PERIODIC = 0.3
 FLOOR_STEP = 10
 FLOOR_REACH = 15
 SOUND_GAP = 15
-BLOCK_FRAMES = 1024
+STEADY_LAG = 5
+STEADY_FLUX = 0.03
+STEADY_FRAMES = 10
+BLOCK_FRAMES = 256
 
 
-def level_and_periodicity(signal: Signal) -> tuple[Array, Array]:
-    """Return each 10 ms frame's level in the telephone band (dB) and its autocorrelation peak (0 to about 1).
+class Cues(NamedTuple):
+    """Three values for each 10 ms frame, from the telephone band."""
+
+    level: Array  # dB
+    periodicity: Array  # the peak of the autocorrelation, from 0 to about 1
+    flux: Array  # the squared change of the spectrum over the last STEADY_LAG frames, relative to its power
+
+
+def measure_cues(signal: Signal) -> Cues:
+    """Analyse a signal at 8 kHz.
 
     The autocorrelation is taken of the magnitude spectrum, not the power, so that a strong formant or coloured noise
     does not pass for a pitch.
     """
     count = (len(signal) + SHIFT // 2) // SHIFT
-    level, periodicity = np.empty((2, count), np.float32)
+    cues = Cues(*np.empty((3, count), np.float32))
     window = np.hanning(WINDOW).astype(np.float32)
     bins, lags = np.arange(FFT_SIZE)[BAND], np.arange(FFT_SIZE)[PITCH_LAGS]
     taper = np.correlate(window, window, "full")[WINDOW - 1 :][PITCH_LAGS] / (window @ window)
     cosines = (np.cos(2 * np.pi / FFT_SIZE * np.outer(bins, lags)) / taper).astype(np.float32)
     for first in range(0, count, BLOCK_FRAMES):
-        size = min(BLOCK_FRAMES, count - first)
-        start = first * SHIFT - (WINDOW - SHIFT) // 2
+        size, rows = min(BLOCK_FRAMES, count - first) + STEADY_LAG, slice(first, first + BLOCK_FRAMES)
+        start = (first - STEADY_LAG) * SHIFT - (WINDOW - SHIFT) // 2
         samples = padded_slice(signal, start, start + (size - 1) * SHIFT + WINDOW)
-        spectrum = np.abs(np.fft.rfft(sliding_rows(samples, size, WINDOW, SHIFT) * window, FFT_SIZE)[:, BAND])
-        power = np.square(spectrum).sum(axis=1) * (2 / FFT_SIZE / (window @ window))
-        level[first : first + size] = 10 * np.log10(power + 1)
-        periodicity[first : first + size] = (spectrum @ cosines).max(axis=1) / (spectrum.sum(axis=1) + 1)
-    return level, periodicity
+        spectra = np.abs(np.fft.rfft(sliding_rows(samples, size, WINDOW, SHIFT) * window, FFT_SIZE)[:, BAND])
+        now, change = spectra[STEADY_LAG:], spectra[STEADY_LAG:] - spectra[:-STEADY_LAG]
+        power = np.einsum("tf,tf->t", now, now)
+        cues.level[rows] = 10 * np.log10(power * (2 / FFT_SIZE / (window @ window)) + 1)
+        cues.periodicity[rows] = (now @ cosines).max(axis=1) / (now.sum(axis=1) + 1)
+        cues.flux[rows] = np.einsum("tf,tf->t", change, change) / (power + 1)
+    return cues
+
+
+def tones(flux: Array) -> Array:
+    """Return which frames (T) hold a sound steadier than any voice: ringing, key tones, beeps and digital silence."""
+    starts, ends = true_runs(flux < STEADY_FLUX)
+    long = ends - starts >= STEADY_FRAMES
+    edge = WINDOW // SHIFT
+    return run_mask(starts[long] - STEADY_LAG - edge, ends[long] + edge, len(flux))
 
 
 def noise_floor(level: Array) -> Array:
@@ -51,17 +74,23 @@ def noise_floor(level: Array) -> Array:
     return np.repeat(around(lowest, FLOOR_REACH).min(axis=1), FLOOR_STEP)[: len(level)]
 
 
-def speech_frames(level: Array, periodicity: Array, options: SpeechOptions) -> Array:
-    """Return which frames (T) are loud and part of a sound that has a pitch, which clicks and breaths have not."""
-    raised = level > noise_floor(level) + options.noise_margin
-    pitched = raised & (window_sums((periodicity > PERIODIC).astype(np.int8), 1, 1) == 3)
+def speech_frames(cues: Cues, options: SpeechOptions) -> Array:
+    """Return which frames (T) are speech.
+
+    They stand out from the noise, and belong to a sound that somewhere is both loud and pitched. Clicks and breaths
+    have no pitch, and echoes and voices in the background are never loud.
+    """
+    level = cues.level
+    raised = (level > noise_floor(level) + options.noise_margin) & ~tones(cues.flux)
+    pitched = raised & (around(cues.periodicity, 1).min(axis=1) > PERIODIC)
     if not pitched.any():
         return pitched
-    loud = raised & (level > np.percentile(level[pitched], 90) - options.dynamic_range)
-    starts, ends = true_runs(close_gaps(loud, SOUND_GAP))
-    voicing = np.concatenate([[0], np.cumsum(pitched & loud)])
+    loud = np.percentile(level[pitched], 90)
+    audible = raised & (level > loud - options.dynamic_range)
+    starts, ends = true_runs(close_gaps(audible, SOUND_GAP))
+    voicing = np.concatenate([[0], np.cumsum(pitched & (level > loud - options.voicing_range))])
     spoken = voicing[ends] - voicing[starts] >= options.min_voicing * FRAME_RATE
-    return loud & run_mask(starts[spoken], ends[spoken], len(level))
+    return audible & run_mask(starts[spoken], ends[spoken], len(level))
 
 
 def talk_spans(speech: Array, options: SpeechOptions) -> Array:

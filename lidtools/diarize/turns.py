@@ -11,7 +11,7 @@ from lidtools.diarize.cluster import bipartitions, detect_changes
 from lidtools.diarize.options import DiarizeOptions
 from lidtools.diarize.resegment import resegment
 from lidtools.diarize.runs import true_runs
-from lidtools.diarize.speech import FRAME_RATE, RATE, level_and_periodicity, speech_frames, talk_spans
+from lidtools.diarize.speech import FRAME_RATE, RATE, WINDOW, measure_cues, speech_frames, talk_spans
 from lidtools.errors import InputError, NothingToDoError
 from lidtools.features.mfcc import mel_cepstra
 from lidtools.features.options import MfccOptions
@@ -50,7 +50,7 @@ def assign_sides(cepstra: Array, times: Array, options: DiarizeOptions) -> Array
     blocks = block_statistics(cepstra, times, options.num_gauss)
     changes = detect_changes(blocks, round(options.change_window * FRAME_RATE / BLOCK_FRAMES))
     outcomes = [resegment(blocks, start, options) for start in bipartitions(blocks, changes, options.num_starts)]
-    _, path = max(outcomes, key=lambda outcome: outcome[0])
+    _, path = max(outcomes, key=lambda outcome: outcome[0], default=(0, np.zeros(len(blocks.starts), bool)))
     return np.repeat(path != path[0], np.diff(blocks.starts, append=len(times)))
 
 
@@ -60,8 +60,9 @@ def diarize(samples: Signal, rate: float, options: DiarizeOptions) -> list[Turn]
     Speaker 1 is whoever speaks first. Raise NothingToDoError if there is no speech.
     """
     signal = resampled(samples, rate, RATE)
-    level, periodicity = level_and_periodicity(signal)
-    speech = speech_frames(level, periodicity, options.speech) if len(level) else level > 0
+    if len(signal) < WINDOW:
+        raise NothingToDoError("it is shorter than a frame")
+    speech = speech_frames(measure_cues(signal), options.speech)
     times = np.flatnonzero(speech)
     if not len(times):
         raise NothingToDoError("no speech")

@@ -6,22 +6,16 @@ line of call2side is a call and its sides.
 e.g.: extract-sides scp:calls.scp calls.rttm ark,scp:sides.ark,wav.scp call2side
 """
 
-from typing import TYPE_CHECKING, Annotated
-
-from lidtools.cli.arguments import InputName, TextOutput, writer
-from lidtools.cli.audio import AudioName, AudioOptions, utterances
+from lidtools.cli.arguments import InputName, TextOutput
+from lidtools.cli.audio import AudioName, AudioOptions, AudioWriter, utterances
 from lidtools.cli.loop import join, process
-
-if TYPE_CHECKING:
-    from lidtools.io.audio import Audio
-    from lidtools.io.tables import TableWriter
 
 
 def run(
     source: AudioOptions,
     wav: AudioName,
     rttm: InputName,
-    sides: Annotated["TableWriter[Audio]", writer("lidtools.io.audio_tables:WAVE")],
+    sides: AudioWriter,
     call2side: TextOutput,
 ) -> None:
     from lidtools.diarize.turns import Turn, side_samples
