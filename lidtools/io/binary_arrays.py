@@ -1,12 +1,11 @@
-"""Kaldi's binary matrices and vectors. This is the one module that uses kaldiio, and only its codec."""
+"""Kaldi's binary matrices and vectors. This is the one module that uses kaldiio: its codec of compressed matrices."""
 
 import io
 import math
 import struct
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
-from kaldiio import matio
 
 from lidtools.arrays import Array
 from lidtools.errors import InputError
@@ -15,8 +14,16 @@ from lidtools.io.streams import Input
 MAX_VALUES = 1 << 30
 """In one matrix or vector: fifty hours of 56-dimensional frames."""
 
-# After the tag: a size byte and an int32 for each dimension, or the minimum, range, rows and columns.
-_HEADERS = {"FM": "<xixi", "DM": "<xixi", "FV": "<xi", "DV": "<xi", "CM": "<8xii", "CM2": "<8xii", "CM3": "<8xii"}
+# After the tag, each dimension is a size byte and an int32.
+_MATRIX, _VECTOR = struct.Struct("<bibi"), struct.Struct("<bi")
+_FLOAT, _DOUBLE = np.dtype("<f4"), np.dtype("<f8")
+_PLAIN: dict[bytes, tuple[struct.Struct, np.dtype[Any]]] = {
+    b"FM ": (_MATRIX, _FLOAT),
+    b"DM ": (_MATRIX, _DOUBLE),
+    b"FV ": (_VECTOR, _FLOAT),
+    b"DV ": (_VECTOR, _DOUBLE),
+}
+_COMPRESSED = (b"CM ", b"CM2 ", b"CM3 ")
 _FIXED_RANGES = {4: (-32768, 32767), 6: (0, 255), 7: (0, 1)}
 
 
@@ -30,31 +37,61 @@ def read_exactly(stream: Input, size: int) -> bytes:
 
 def read_binary_array(stream: Input) -> Array:
     """Read a matrix or vector, plain or compressed, from its tag on. The result may be read-only."""
-    tag = read_exactly(stream, 3)
-    if not tag.endswith(b" "):
-        tag += stream.read(1)
-    kind = tag.decode("latin-1").removesuffix(" ")
-    if kind not in _HEADERS:
-        raise InputError(f"expected a matrix or vector ({', '.join(_HEADERS)}), found the tag {kind!r}")
-    header = read_exactly(stream, struct.calcsize(_HEADERS[kind]))
-    shape = struct.unpack(_HEADERS[kind], header)
-    if min(shape) < 0 or (kind[0] != "C" and set(header[::5]) != {4}):
-        raise InputError(f"the header of this {kind} entry is damaged")
-    if max(*shape, math.prod(shape)) > MAX_VALUES:
-        claimed = " x ".join(f"{size:,}" for size in shape)
-        raise InputError(f"the header claims {claimed} values; the limit is {MAX_VALUES:,}")
-    if 0 in shape:
-        return np.zeros((0,) * len(shape), np.float32)
-    return matio.read_matrix_or_vector(_CheckedSource(b"\0B" + tag + header, stream))
+    tag = stream.read(3)
+    if tag not in _PLAIN:
+        return _read_compressed(stream, tag)
+    layout, dtype = _PLAIN[tag]
+    header = layout.unpack(read_exactly(stream, layout.size))
+    if header[0] != 4 or header[-2] != 4:
+        raise InputError(f"the header of this {tag.decode()}entry is damaged")
+    shape = header[1::2]
+    if count := _count_values(tag, shape):
+        return np.ndarray(shape, dtype, read_exactly(stream, count * dtype.itemsize))
+    return np.zeros((0,) * len(shape), np.float32)
 
 
 def write_binary_array(stream: BinaryIO, array: Array, compression: int | None = None) -> None:
-    """Write a float32 or float64 array from its tag on. `compression` is one of Kaldi's methods, 1 to 7."""
-    if array.size == 0:
-        array, compression = array.reshape((0,) * array.ndim), None
-    if compression in _FIXED_RANGES:
-        array = np.clip(array, *_FIXED_RANGES[compression])
-    matio.write_array(_UnmarkedSink(stream), array, compression_method=compression)
+    """Write a contiguous float32 or float64 array from its tag on. `compression` is one of Kaldi's methods, 1 to 7."""
+    if not array.size:
+        array = array.reshape((0,) * array.ndim)
+    elif compression:
+        from kaldiio import matio
+
+        if compression in _FIXED_RANGES:
+            array = np.clip(array, *_FIXED_RANGES[compression])
+        matio.write_array(_UnmarkedSink(stream), array, compression_method=compression)
+        return
+    if array.ndim == 2:
+        stream.write((b"FM " if array.itemsize == 4 else b"DM ") + _MATRIX.pack(4, len(array), 4, array.shape[1]))
+    else:
+        stream.write((b"FV " if array.itemsize == 4 else b"DV ") + _VECTOR.pack(4, *array.shape))
+    stream.write(array)
+
+
+def _count_values(tag: bytes, shape: tuple[int, ...]) -> int:
+    count = math.prod(shape)
+    if shape[0] < 0 or shape[-1] < 0:
+        raise InputError(f"the header of this {tag.decode()}entry is damaged")
+    if (count or max(shape)) > MAX_VALUES:
+        claimed = " x ".join(f"{size:,}" for size in shape)
+        raise InputError(f"the header claims {claimed} values; the limit is {MAX_VALUES:,}")
+    return count
+
+
+def _read_compressed(stream: Input, tag: bytes) -> Array:
+    tag += read_exactly(stream, 3 - len(tag))
+    if not tag.endswith(b" "):
+        tag += stream.read(1)
+    if tag not in _COMPRESSED:
+        known = ", ".join(name.decode().strip() for name in (*_PLAIN, *_COMPRESSED))
+        raise InputError(f"expected a matrix or vector ({known}), found the tag {tag.decode('latin-1').strip()!r}")
+    header = read_exactly(stream, 16)  # the minimum, the range, the rows and the columns
+    if not _count_values(tag, struct.unpack("<8xii", header)):
+        return np.zeros((0, 0), np.float32)
+
+    from kaldiio import matio
+
+    return matio.read_matrix_or_vector(_CheckedSource(b"\0B" + tag + header, stream))
 
 
 class _CheckedSource:

@@ -17,6 +17,7 @@ MAX_TOKEN_BYTES = 4096
 MAX_TEXT_ARRAY_BYTES = 1 << 30
 
 _SPACE, _NOT_SPACE, _CLOSE = re.compile(rb"\s"), re.compile(rb"\S"), re.compile(rb"\]")
+_TOKEN = re.compile(rb"\S{1,%d} " % MAX_TOKEN_BYTES)
 
 
 def read_until(stream: Input, end: re.Pattern[bytes], limit: int, what: str) -> bytes:
@@ -35,10 +36,13 @@ def read_until(stream: Input, end: re.Pattern[bytes], limit: int, what: str) -> 
 
 def read_token(stream: Input) -> str:
     """Read a key or token and the one space after it. Return "" at the end of the input."""
-    read_until(stream, _NOT_SPACE, MAX_TEXT_ARRAY_BYTES, "a run of blank space")
-    data = read_until(stream, _SPACE, MAX_TOKEN_BYTES, "a key or token")
-    if stream.peek(1)[:1] in (b" ", b"\t"):
-        stream.read(1)
+    if whole := _TOKEN.match(stream.peek(1)):
+        data = stream.read(whole.end())[:-1]
+    else:  # blank space comes first, or the buffer ends inside the token
+        read_until(stream, _NOT_SPACE, MAX_TEXT_ARRAY_BYTES, "a run of blank space")
+        data = read_until(stream, _SPACE, MAX_TOKEN_BYTES, "a key or token")
+        if stream.peek(1)[:1] in (b" ", b"\t"):
+            stream.read(1)
     try:
         token = data.decode().lstrip("\ufeff")
     except UnicodeDecodeError:
@@ -50,7 +54,7 @@ def read_token(stream: Input) -> str:
 
 def require_finite(array: Array) -> Array:
     """Refuse NaN and infinity, saying where they are."""
-    if not np.isfinite(array).all():
+    if np.count_nonzero(np.isfinite(array)) < array.size:
         index = np.argwhere(~np.isfinite(array))[0]
         where = f"row {index[0]}, column {index[1]}" if array.ndim == 2 else f"index {', '.join(map(str, index))}"
         raise InputError(f"expected finite values, found {array[tuple(index)]} (NaN or infinity) at {where}")
@@ -63,8 +67,8 @@ class ObjectReader:
     def __init__(self, stream: Input) -> None:
         self.stream = stream
         self.binary = stream.peek(1)[:1] == b"\0"
-        if self.binary and read_exactly(stream, 2) != b"\0B":
-            raise InputError("expected Kaldi's binary mark, found other binary data")
+        if self.binary and stream.read(2) != b"\0B":
+            raise InputError("expected Kaldi's binary mark, found other binary data or the end (truncated)")
 
     def token(self) -> str:
         """Read a token, such as `<DiagGMM>`."""
@@ -171,7 +175,7 @@ class ObjectWriter:
 
     def array(self, array: Array, dtype: type = np.float32, compression: int | None = None) -> None:
         """Write a finite vector or matrix as float32 or float64. Text has Kaldi's 7 digits for float32."""
-        array = require_finite(np.asarray(array, dtype))
+        array = require_finite(np.ascontiguousarray(array, dtype))
         if self.binary:
             write_binary_array(self.stream, array, compression)
         elif array.size == 0:

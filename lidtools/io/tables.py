@@ -37,8 +37,11 @@ def read_archive(specifier: ReadSpecifier, codec: Codec[T]) -> Generator[tuple[s
             while key := _read_key(stream):
                 keys.add(key)
                 offset = stream.tell() if is_file else None
-                with located(f"key {key}"):
+                try:
                     value = codec.read(stream)
+                except InputError:
+                    with located(f"key {key}"):  # entered only now: it costs as much as reading a short entry
+                        raise
                 yield key, value, offset
     except InputError as error:
         # Nothing after a fault in an ark can be found again, so --max-errors does not cover it.
@@ -120,7 +123,7 @@ class TableWriter(Generic[T]):
         if key.split() != [key]:
             raise InputError(f"a key is one word, but {shorten(key)} is empty or holds a space")
         self.count += 1
-        with located(f"writing key {key}"):
+        try:
             if self._archive is None:
                 self._write_own_file(key, value)
                 return
@@ -128,6 +131,9 @@ class TableWriter(Generic[T]):
             if self._script:
                 self._script.write(f"{key} {self._specifier.archive}:{self._archive.tell()}\n".encode())
             self.codec.write(self._archive, value, self._specifier.binary)
+        except InputError:
+            with located(f"writing key {key}"):
+                raise
         if self._specifier.flush:
             self.flush()
 
