@@ -3,7 +3,8 @@
 #
 # Both directories need wav.scp and utt2lang, and may have segments. utt2spk names the recording sessions of the
 # training data and the speakers of the test data. Each file eval_NAME.seg2utt of the test directory is a condition;
-# without any, each utterance is a test. Test languages that have no training data are out of set.
+# without any, each utterance is a test. Test languages that have no training data are out of set, and
+# so are those that a file eval_NAME.targets, if there is one, does not list.
 #
 # It leaves WORK/scores/SYSTEM/CONDITION, WORK/results.tsv, WORK/plots and WORK/report.html.
 #

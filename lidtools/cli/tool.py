@@ -85,7 +85,7 @@ class Tool:
     def call(self, given: dict[str, Any], words: list[str]) -> None:
         """Open the arguments and run. Outputs close last, so that they appear only if every input ended well."""
         values = {name: apply_flags(self._defaults(name, given), given) for name in self.options}
-        shares = self._share_out(words)
+        shares = self.share_out(words)
         with ExitStack() as outputs, ExitStack() as inputs:
             for positional, share in zip(self.positionals, shares, strict=True):
                 values[positional.name] = positional.open(share, outputs if positional.argument.is_output else inputs)
@@ -98,7 +98,8 @@ class Tool:
         preset = presets.get(given.get(field))
         return preset if type(preset) is type(self.options[parameter]) else self.options[parameter]
 
-    def _share_out(self, words: list[str]) -> list[list[str]]:
+    def share_out(self, words: list[str]) -> list[list[str]]:
+        """Give each positional its words."""
         required = sum(not positional.is_optional for positional in self.positionals)
         spare, start, shares = len(words) - required, 0, []
         for positional in self.positionals if spare >= 0 else ():

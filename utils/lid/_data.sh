@@ -50,8 +50,13 @@ for file in trials/*; do
   [[ " ${conditions[*]} " == *" ${file#trials/} "* ]] || rm -f "$file"
 done
 for condition in "${conditions[@]}"; do
+  targets=data/train/utt2lang
+  if [[ -f $test/$condition.targets ]]; then
+    targets=data/test/$condition.targets
+    copy-list - - <"$test/$condition.targets" | awk '{for (n = 1; n <= NF; n++) print $n, $n}' | update "$targets"
+  fi
   step "log/trials.$condition.log" \
-    make-trials "--seg2utt=data/test/$condition.seg2utt" data/train/utt2lang data/test/utt2lang "trials/$condition"
+    make-trials "--seg2utt=data/test/$condition.seg2utt" "$targets" data/test/utt2lang "trials/$condition"
 done
 for condition in "${conditions[@]}"; do
   prefix=$condition/ awk '{print ENVIRON["prefix"] $0}' "data/test/$condition.seg2utt"
