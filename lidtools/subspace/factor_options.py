@@ -9,9 +9,9 @@ from lidtools.options import Options, option
 class LfaOptions(Options):
     """How the session subspace is estimated."""
 
-    rank: int = option(32, "Number of session factors; lowered to what the data holds.", minimum=1)
+    rank: int = option(32, "Number of session factors; lowered to what the data holds.", minimum=0)
     num_iters: int = option(2, "EM iterations after kernel PCA; 0 keeps the PCA loadings.", minimum=0)
-    relevance: float = option(8.0, "Relevance factor of the class offset, kept for enrolment.", above=0)
+    relevance: float = option(16.0, "Relevance factor of the class offset, kept for enrolment.", above=0)
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,6 @@ class LfaScoreOptions(Options):
 class IvectorOptions(Options):
     """How the total variability matrix is estimated."""
 
-    ivector_dim: int = option(100, "Dimension of the i-vectors.", minimum=1, maximum=2000)
+    ivector_dim: int = option(200, "Dimension of the i-vectors.", minimum=1, maximum=2000)
     num_iters: int = option(5, "EM iterations.", minimum=1)
     seed: int = option(0, "Seed of the random starting point.", minimum=0)
