@@ -1,7 +1,6 @@
 """The look of every figure, and its rendering. Users' text is never read as mathematics."""
 
 import io
-import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
@@ -71,8 +70,6 @@ def side_legend(axes: Axes, entries: Sequence[tuple[Artist, str]], title: str | 
 def render(figure: Figure, file_format: str) -> bytes:
     """Return a figure as png, svg or pdf. The same figure gives the same bytes."""
     buffer = io.BytesIO()
-    with house_style(), warnings.catch_warnings():
-        if file_format == "svg":  # The viewer's fonts draw the text.
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with house_style():
         figure.savefig(buffer, format=file_format, dpi=130, bbox_inches="tight", metadata=_UNDATED[file_format])
     return buffer.getvalue()

@@ -123,8 +123,9 @@ def _method(options: ReportOptions) -> str:
         )
     return (
         f"<p>EER is pooled over all trials. Small figures are {100 * options.bootstrap.confidence:g} % intervals from "
-        f"{options.bootstrap.replicates:,} bootstrap draws of the speakers. All systems get the same draws, so a system "
-        f"whose interval above the best excludes 0 is worse by more than chance.</p><p>{cost} take the scores as "
+        f"{options.bootstrap.replicates:,} bootstrap draws of the speakers. All systems get the same draws, so an "
+        "EER whose interval above the best excludes 0 is worse by more than chance.</p>"
+        f"<p>{cost} take the scores as "
         "log-likelihood ratios, as do the two calibration charts. They are poor for an uncalibrated system, however "
         "well it ranks the trials; EER and the minimum costs do not depend on calibration.</p>"
     )

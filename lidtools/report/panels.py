@@ -1,4 +1,4 @@
-"""The small charts of one system, as inline SVG. A report has hundreds, which matplotlib would take a minute to draw."""
+"""The small charts of one system, as inline SVG. A report has hundreds, too many to wait for matplotlib."""
 
 from collections.abc import Sequence
 

@@ -13,7 +13,7 @@ from lidtools.scores.metrics import Detection, Metric
 from lidtools.scores.options import BootstrapOptions
 from lidtools.scores.speakers import TrialSpeakers
 
-BLOCK_SIZE = 2_000_000
+BLOCK_SIZE = 4_000_000
 """Values in the largest array of one block of replicates."""
 
 
@@ -34,13 +34,15 @@ class _Replicates(Detection):
         self.scores, self.is_target, self.edges = detection.scores, detection.is_target, detection.edges
         self._cell, self._weights = cell, weights
         self.counts = tuple(np.split(counts.T, 2, axis=1))  # type: ignore[assignment]
+        self._sizes = np.stack([side.sum(axis=1) for side in self.counts])
 
     def class_means(self, values: Array) -> tuple[Array, Array]:
-        target, nontarget = (
-            np.bincount(self._cell, values * side) @ self._weights / counts.sum(axis=1)
-            for side, counts in zip((self.is_target, ~self.is_target), self.counts, strict=True)
-        )
+        target, nontarget = self._class_sums(values) / self._sizes
         return target, nontarget
+
+    def _class_sums(self, values: Array) -> Array:
+        sums = np.bincount(2 * self._cell + ~self.is_target, values, 2 * len(self._weights))
+        return sums.reshape(-1, 2).T @ self._weights
 
 
 class Bootstrap:
@@ -53,10 +55,12 @@ class Bootstrap:
         self._count, self._options = speakers.count, options
         self._is_target, self._first = is_target[first], low[first]
         self._second = np.where(low == high, speakers.count, high)[first]
+        self._most_rows = 4 * np.count_nonzero(is_target) + 2
+        self._kept = list(self._weights()) if len(first) * options.replicates <= 2 * BLOCK_SIZE else None
 
-    def _weights(self, width: int) -> Iterator[Array]:
+    def _weights(self) -> Iterator[Array]:
         """Yield cells x replicates, without the replicates that lack targets or nontargets."""
-        for draws in speaker_draws(self._count, self._options, max(width, len(self._first))):
+        for draws in speaker_draws(self._count, self._options, max(self._most_rows, len(self._first))):
             times = np.vstack([draws.T, np.ones(len(draws))])
             weights = times[self._first] * times[self._second]
             usable = (self._is_target @ weights > 0) & (~self._is_target @ weights > 0)
@@ -70,7 +74,7 @@ class Bootstrap:
         row = np.searchsorted(detection.edges, detection.scores, side="right") - 1 + steps * ~detection.is_target
         tally = csr_array((np.ones(len(row)), (row, self._cell)), shape=(2 * steps, len(self._first)))
         values: dict[str, list[Array]] = {name: [] for name in metrics}
-        for weights in self._weights(2 * steps):
+        for weights in self._kept or self._weights():
             block = _Replicates(detection, self._cell, weights, tally @ weights)
             for name, metric in metrics.items():
                 values[name].append(metric(block))

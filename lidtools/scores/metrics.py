@@ -15,6 +15,11 @@ def logit(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
+def softplus(values: Array) -> Array:
+    """log(1 + exp(x)), without overflow."""
+    return np.maximum(values, 0) + np.log1p(np.exp(-np.abs(values)))
+
+
 def entropy(prior: float) -> float:
     """Bits that a system without information costs at this prior."""
     return -prior * math.log2(prior) - (1 - prior) * math.log2(1 - prior)
@@ -35,11 +40,11 @@ def bayes_threshold(costs: CostOptions) -> float:
 
 def _error_rates(targets: Array, nontargets: Array) -> tuple[Array, Array]:
     """Turn counts per step (..., K) into Pmiss and Pfa at the steps' edges (..., K + 1)."""
-    below = np.zeros((2, *targets.shape[:-1], targets.shape[-1] + 1))
-    np.cumsum(targets, axis=-1, out=below[0, ..., 1:])
-    np.cumsum(nontargets, axis=-1, out=below[1, ..., 1:])
-    below /= below[..., -1:].copy()
-    return below[0], 1 - below[1]
+    miss, rejected = (np.zeros((*targets.shape[:-1], targets.shape[-1] + 1), order="F") for _ in range(2))
+    for counts, below in (targets, miss), (nontargets, rejected):
+        np.cumsum(counts, axis=-1, out=below[..., 1:])
+        below /= below[..., -1:].copy()
+    return miss, np.subtract(1, rejected, out=rejected)
 
 
 def _crossing(miss: Array, false_alarm: Array) -> Array:
@@ -159,7 +164,7 @@ class Detection:
     def cross_entropy(self, prior: float = 0.5) -> Array:
         """Bits that the scores cost as LLRs at this target prior. At 0.5 this is Cllr."""
         log_odds = self.scores + logit(prior)
-        target, nontarget = self.class_means(np.logaddexp(0, np.where(self.is_target, -log_odds, log_odds)))
+        target, nontarget = self.class_means(softplus(np.where(self.is_target, -log_odds, log_odds)))
         return (prior * target + (1 - prior) * nontarget) / math.log(2)
 
     def refinement(self, prior: float = 0.5) -> Array:

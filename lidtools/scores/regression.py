@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lidtools.arrays import Array
-from lidtools.scores.metrics import entropy, logit
+from lidtools.scores.metrics import entropy, logit, softplus
 
 Objective = Callable[[Array], tuple[float, Array, Array]]
 """Parameters to value, gradient and Hessian."""
@@ -54,7 +54,7 @@ def fit_binary(scores: Array, is_target: Array, prior: float, ridge: float) -> t
 
     def objective(point: Array) -> tuple[float, Array, Array]:
         wrong_odds = point @ features + sign * logit(prior)
-        loss = np.maximum(wrong_odds, 0) + np.log1p(np.exp(-np.abs(wrong_odds)))
+        loss = softplus(wrong_odds)
         wrong = np.exp(wrong_odds - loss)
         return share @ loss, features @ (share * wrong), features * (share * wrong * (1 - wrong)) @ features.T
 

@@ -74,6 +74,8 @@ class Trials:
 
     def find(self, wanted: "Trials") -> Array:
         """Return the position here of each wanted trial, or -1."""
+        if wanted is self:
+            return np.arange(len(self))
         if not len(self):
             return np.full(len(wanted), -1)
         rows = positions(wanted.models, self.models)[wanted.model_index]

@@ -60,3 +60,9 @@ def test_models_with_several_speakers_are_languages():
     assert (speakers.model == speakers.test).all()
     with pytest.raises(InputError, match="'t1'"):
         trial_speakers(trials, {"t0": "s"})
+
+
+def test_draws_do_not_depend_on_the_size_of_a_block():
+    whole, parts = (np.vstack(list(speaker_draws(7, BootstrapOptions(25), width))) for width in (1, 1_000_000))
+    np.testing.assert_array_equal(whole, parts)
+    assert (whole.sum(axis=1) == 7).all()

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from lidtools.cli.arguments import InputName, TextOutput
+from lidtools.cli.scores._plotting import image_of
 from lidtools.cli.scores._shared import KeyOptions, SpeakerOptions, read_speakers, require_trials, split_label
 from lidtools.errors import InputError, UsageError, located
 from lidtools.io.log import progress, warn
@@ -39,7 +40,6 @@ class FileOptions(SpeakerOptions, KeyOptions):
 def run(files: FileOptions, options: ReportOptions, scores: list[InputName], report: TextOutput) -> None:
     from lidtools.io.scores import read_scores, read_trials
     from lidtools.report import page, results
-    from lidtools.report.figures import render
     from lidtools.report.plots import det_plot
 
     systems, conditions = _find_files(require_trials(files), scores)
@@ -53,9 +53,9 @@ def run(files: FileOptions, options: ReportOptions, scores: list[InputName], rep
         curves = [(system, result.detection) for system, result in found.items()]
         det = det_plot(curves, condition, [systems.index(system) for system in found])
         table[condition] = {system: result.estimates for system, result in found.items()}
-        sections[condition] = page.condition_section(trials, found, render(det, "svg"), confidence)
+        sections[condition] = page.condition_section(trials, found, image_of(det, "svg"), confidence)
         if files.plots:
-            plots[f"det_{condition}.png"] = render(det, "png")
+            plots[f"det_{condition}.png"] = image_of(det, "png")
     figures = _exchange_plots(files.plots, plots) if files.plots else []
     report.write(page.page(table, systems, sections, figures, options).encode(errors="replace"))
     if files.table:
