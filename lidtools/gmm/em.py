@@ -132,7 +132,7 @@ def objective(gmm: DiagGmm, accs: Accumulators) -> float:
     return float(np.vdot(gmm.coefficients()[:, : accs.sums.shape[1]], accs.sums))
 
 
-def split(gmm: DiagGmm, num_gauss: int, perturbation: float, rng: np.random.Generator) -> DiagGmm:
+def split(gmm: DiagGmm, num_gauss: int, perturbation: float, rng: "np.random.Generator") -> DiagGmm:
     """Halve the heaviest Gaussian until there are `num_gauss`. `perturbation` is in standard deviations."""
     if num_gauss == gmm.num_gauss:
         return gmm
@@ -205,7 +205,7 @@ def train_ubm(
     return split(gmm, target, TRAINING_PERTURBATION, rng)
 
 
-def _initial_model(frames: Array, size: int, min_variance: float, rng: np.random.Generator) -> DiagGmm:
+def _initial_model(frames: Array, size: int, min_variance: float, rng: "np.random.Generator") -> DiagGmm:
     """Put a Gaussian with the global variance on each of `size` random frames."""
     sample = frames[:: max(len(frames) // 20_000, 1)]
     variance = np.maximum(sample.var(axis=0, dtype=np.float64), min_variance)
