@@ -12,8 +12,11 @@ LONG_PAUSE_FRAMES = 50
 
 
 def supervectors(blocks: Blocks) -> Array:
-    """Return each block's first-order statistics (B x CD), scaled so that every class varies alike."""
-    return (blocks.first_order / np.sqrt(blocks.counts.mean(axis=0) + 1)[:, None]).reshape(len(blocks.counts), -1)
+    """Return how each block departs from the call's weights and means (B x C(1 + D)), in units of chance variation."""
+    usual = blocks.counts.mean(axis=0)
+    surplus = blocks.counts - blocks.counts.sum(axis=1, keepdims=True) * (usual / usual.sum())
+    departures = np.concatenate([surplus[:, :, None], blocks.first_order], axis=2)
+    return (departures / np.sqrt(usual + 1)[:, None]).reshape(len(departures), -1)
 
 
 def detect_changes(blocks: Blocks, window: int) -> Array:
@@ -35,7 +38,7 @@ def bipartitions(blocks: Blocks, changes: Array, count: int) -> Array:
     """Return up to `count` ways to give the segments to two speakers (count x B, bool).
 
     Each is the sign of a leading eigenvector of the segments' cosine similarities: spectral clustering. They come from
-    the CD x CD covariance when that is smaller, so the cost is linear in the segments, unlike agglomerative clustering.
+    the supervectors' covariance when that is smaller, so the cost is linear in the segments, unlike agglomerative clustering.
     """
     vectors = np.add.reduceat(supervectors(blocks), changes)
     sizes = np.add.reduceat(blocks.counts.sum(axis=1), changes)
