@@ -15,7 +15,7 @@ from lidtools.errors import InputError, NothingToDoError
 from lidtools.features.options import FrameOptions
 from lidtools.features.signal import Signal, key_seed, padded_slice, sliding_rows
 
-EPSILON = np.finfo(np.float32).eps
+EPSILON = float(np.finfo(np.float32).eps)
 BLOCK_VALUES = 120_000
 BLOCKS_PER_READ = 8
 NOISE_VALUES = 1 << 17

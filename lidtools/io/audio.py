@@ -118,7 +118,7 @@ def read_audio(path: str | os.PathLike[str], channel: int | None = None) -> Audi
 def write_wav(stream: IO[bytes], samples: Signal, rate: int) -> None:
     """Write one channel as 16-bit WAV, the form that Kaldi reads, clipping what exceeds it."""
     size = 2 * len(samples)
-    if size >= 0x7FFF0000:
+    if size and is_placeholder(min(size + 36, 1 << 31)):
         raise InputError(f"a WAV file holds under 2 GB, and these {len(samples)} samples need more: use segments")
     layout = struct.pack("<HHIIHH", 1, 1, rate, 2 * rate, 2, 16)
     stream.write(struct.pack("<4sI8sI16s4sI", b"RIFF", 36 + size, b"WAVEfmt ", 16, layout, b"data", size))

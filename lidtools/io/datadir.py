@@ -34,7 +34,8 @@ def parse_segment(text: str) -> Segment:
     """Parse what follows the key in a segments line. The channel is a number from 0, or A or B."""
     try:
         recording, start, end, *rest = text.split()
-        (channel,) = [int({"A": "0", "B": "1"}.get(word.upper(), word)) for word in rest] or [None]
+        word = " ".join(rest).upper()
+        channel = int({"A": "0", "B": "1"}.get(word, word)) if rest else None
         segment = Segment(recording, float(start), float(end), channel)
     except ValueError:
         raise InputError(f"expected 'utterance recording start end [channel]', found {shorten(text)}") from None

@@ -73,6 +73,26 @@ def test_flac_of_unknown_length():
     np.testing.assert_array_equal(samples_of(flac), SOUND)
 
 
+def test_sphere_as_sox_pipes_it_and_as_old_corpora_spell_it():
+    sphere = encode("NIST", "ULAW")
+    head, body = sphere[:1024], sphere[1024:]
+    for old, new in [(b"sample_count -i 24000\n", b""), (b"-s4 ulaw", b"-s6 mu-law\nsample_byte_format -s6 mu-law")]:
+        assert old in head
+        changed = head.replace(old, new).ljust(1024)[:1024] + body
+        np.testing.assert_array_equal(samples_of(changed), soundfile.read(io.BytesIO(sphere), dtype="int16")[0])
+
+
+def test_variable_rate_mp3_without_a_header_is_read_to_its_end():
+    mp3 = encode("MP3", "MPEG_LAYER_III", np.r_[np.random.default_rng(0).normal(0, 5000, 2000), SOUND, 0 * SOUND])
+    assert len(samples_of(mp3[mp3.index(mp3[:2], 150) :])) >= 2000 + 2 * len(SOUND)
+
+
+@pytest.mark.parametrize("kind", [("MP3", "MPEG_LAYER_III"), ("OGG", "OPUS"), ("OGG", "VORBIS")])
+def test_joined_files_are_not_taken_for_their_first(kind):
+    with pytest.raises(InputError, match="joined"):
+        samples_of(encode(*kind) + encode(*kind, np.tile(SOUND, 3)))
+
+
 def test_chunks_after_the_samples_are_not_audio():
     np.testing.assert_array_equal(samples_of(encode() + b"LIST\4\0\0\0INFO"), SOUND)
 
