@@ -75,7 +75,7 @@ def accumulate(
         )
         return kernel.accumulate(cast(Array, frames), order, weights, selection)
 
-    sums, total = np.zeros((kernel.gmm.num_gauss, 1 + order * kernel.gmm.dim), order="F"), 0.0
+    sums, total = np.zeros((kernel.gmm.num_gauss, 1 + order * kernel.gmm.dim)), 0.0
     for part, likelihood in ordered_map(run, _chunks(utterances, kernel.chunk_frames), threads):
         sums += part
         total += likelihood

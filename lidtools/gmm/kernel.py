@@ -95,35 +95,43 @@ class Kernel:
         return self._device.to_host(best), self._device.to_host(likes)
 
     def accumulate(
-        self, frames: Array, order: int = 1, weights: Array | None = None, selection: Array | None = None
+        self,
+        frames: Array,
+        order: int = 1,
+        weights: Array | None = None,
+        selection: Array | None = None,
+        dtype: type = np.float64,
     ) -> tuple[Array, float]:
         """Sum [1, x, x^2], up to `order`, under each Gaussian's posteriors and the frames' `weights` (T).
 
-        Return the float64 sums (C x (1 + order D)) and the weighted sum of the log-likelihoods.
+        Return the sums (C x (1 + order D)) and the weighted sum of the log-likelihoods.
         """
-        xp, dim = self._xp, self.gmm.dim
-        shape = len(self._tiles), 1 + order * dim, self._tiles.shape[2]
+        xp, dim, columns = self._xp, self.gmm.dim, 1 + order * self.gmm.dim
+        shape = len(self._tiles), columns, self._tiles.shape[2]
         recent, product = self._buffer("recent", *shape), self._buffer("product", *shape)
-        recent.fill(0)
-        earlier, likes = 0, xp.empty(len(frames), np.float32)
-        for index, (rows, powers) in enumerate(self._blocks(frames, selection), 1):
+        earlier, likes = None, xp.empty(len(frames), np.float32)
+        if not len(frames):
+            recent.fill(0)
+        for index, (rows, powers) in enumerate(self._blocks(frames, selection)):
             shares, mass, likes[rows] = self._shares(powers, None if selection is None else selection[rows])
-            powers *= (1 / mass)[:, None]
-            if weights is not None:
-                powers *= xp.asarray(weights[rows, None])
-            recent += xp.matmul(powers[:, : shape[1]].T, shares, out=product)
-            if index % FLOAT32_BLOCKS == 0 and rows.stop < len(frames):
-                earlier += recent.astype(np.float64)
-                recent.fill(0)
+            powers *= ((1 if weights is None else xp.asarray(weights[rows])) / mass)[:, None]
+            if index % FLOAT32_BLOCKS:
+                recent += xp.matmul(powers[:, :columns].T, shares, out=product)
+                continue
+            if index:
+                earlier = recent.astype(np.float64) if earlier is None else earlier + recent
+            xp.matmul(powers[:, :columns].T, shares, out=recent)
 
-        sums = self._device.to_host(self._untiled(recent if isinstance(earlier, int) else earlier + recent))
-        sums, likes = sums.astype(np.float64), self._device.to_host(likes).astype(np.float64)
+        sums = recent.astype(dtype, copy=False) if earlier is None else earlier + recent
         if order:
-            shift = self.centre[:, None] * sums[0]
+            centre, first = self._centre[:, None], sums[:, 1 : 1 + dim]
+            shift = centre * sums[:, :1]
             if order == 2:
-                sums[1 + dim :] += self.centre[:, None] * (2 * sums[1 : 1 + dim] + shift)
-            sums[1 : 1 + dim] += shift
-        return sums.T, float(likes.sum() if weights is None else likes @ weights)
+                sums[:, 1 + dim :] += centre * (2 * first + shift)
+            first += shift
+        sums = sums.transpose(0, 2, 1).astype(dtype, order="C").reshape(-1, columns)[: self.gmm.num_gauss]
+        likes = self._device.to_host(likes).astype(np.float64)
+        return self._device.to_host(sums), float(likes.sum() if weights is None else likes @ weights)
 
     def _blocks(self, frames: Array, selection: Array | None = None) -> Iterator[tuple[slice, Array]]:
         """Yield each block's rows and their [1, x, x^2] (B x (1 + 2D)), which the next block overwrites."""

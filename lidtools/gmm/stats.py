@@ -14,7 +14,7 @@ def compute_stats(kernel: Kernel, frames: Array) -> Array:
     """Return the float32 statistics (C x (1 + D)) of `frames` (T x D): eq. 7, and eq. 8 before its division."""
     if not len(frames):
         raise NothingToDoError("no frames")
-    return kernel.accumulate(frames, order=1)[0].astype(np.float32, order="C")
+    return kernel.accumulate(frames, order=1, dtype=np.float32)[0]
 
 
 def sum_stats(parts: Iterable[Array]) -> Array:

@@ -19,6 +19,7 @@ KRYLOV_STEPS = 8
 KRYLOV_MARGIN = 16
 # Eigenvalues this far below the largest are float32 rounding, not variation.
 RELATIVE_FLOOR = 1e-6
+LARGEST_SCATTER = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +87,12 @@ def remove_class_means(vectors: Array, labels: Sequence[Hashable]) -> int:
 
 def principal_directions(deviations: Array, rank: int) -> Directions:
     """Return the top eigenpairs of the covariance of zero-mean rows (n x dim): at most `rank`, none zero."""
+    if not np.vecdot(deviations, deviations).sum(dtype=np.float64) < LARGEST_SCATTER:
+        raise InputError(f"expected vectors whose total scatter is below {LARGEST_SCATTER:g}; rescale them")
     wide = deviations.shape[0] <= deviations.shape[1]
     short = deviations if wide else deviations.T
     values, vectors = _top_eigenpairs(short, min(rank, len(short)))
-    kept = values > RELATIVE_FLOOR * values.max(initial=0)
+    kept = values > max(RELATIVE_FLOOR * values.max(initial=0), 1 / LARGEST_SCATTER)
     values, basis = values[kept], vectors[:, kept].T.astype(deviations.dtype, order="C")
     if wide:
         basis = basis @ deviations

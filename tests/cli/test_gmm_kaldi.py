@@ -77,8 +77,16 @@ def test_every_option_of_kaldi_has_its_default(name, kaldi):
 
 @pytest.mark.parametrize(
     "flags",
-    ["", "--binary=false", "--update-flags=w", "--update-flags=m", "--update-flags=v", "--weights=ark:weights"]
-    + ["--gselect=ark:gselect", "--gselect=ark:gselect --weights=ark:weights"],
+    [
+        "",
+        "--binary=false",
+        "--update-flags=w",
+        "--update-flags=m",
+        "--update-flags=v",
+        "--weights=ark:weights",
+        "--gselect=ark:gselect",
+        "--gselect=ark:gselect --weights=ark:weights",
+    ],
 )
 def test_accumulators(both, gselect, flags):
     both(f"gmm-global-acc-stats {flags} 0.mdl ark:feats @.acc")
@@ -89,9 +97,16 @@ def test_accumulators(both, gselect, flags):
 
 @pytest.mark.parametrize(
     "flags",
-    ["", "--binary=false", "--min-variance=4", "--min-gaussian-occupancy=150", "--min-gaussian-weight=0.025"]
-    + ["--remove-low-count-gaussians=false --min-gaussian-weight=0.025", "--mix-up=90 --perturb-factor=0"]
-    + [f"--update-flags={letters}" for letters in ("m", "v", "w", "mv", "mw", "vw")],
+    [
+        "",
+        "--binary=false",
+        "--min-variance=4",
+        "--min-gaussian-occupancy=150",
+        "--min-gaussian-weight=0.025",
+        "--remove-low-count-gaussians=false --min-gaussian-weight=0.025",
+        "--mix-up=90 --perturb-factor=0",
+        *(f"--update-flags={letters}" for letters in ("m", "v", "w", "mv", "mw", "vw")),
+    ],
 )
 def test_re_estimated_models(both, flags):
     both("gmm-global-acc-stats 0.mdl ark:feats @.acc")

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lidtools.errors import InputError
 from lidtools.gmm.llr import StatsLlr
 from lidtools.gmm.model import DiagGmm
 from lidtools.subspace import within_class
@@ -77,6 +78,15 @@ def test_repeated_sessions_give_the_identity():
     wccn = estimate_wccn(vectors, [0, 0, 0, 1, 1, 1, 2, 2, 2], WccnOptions())
     assert wccn.rank == 0
     np.testing.assert_array_equal(wccn.apply(vectors), vectors)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("estimate", [estimate_nap, estimate_wccn])
+def test_magnitudes_that_float32_cannot_square(estimate):
+    vectors, labels = sessions(9, 12)
+    with pytest.raises(InputError, match="rescale"):
+        estimate(1e30 * vectors, labels, WccnOptions())
+    assert estimate(1e-25 * vectors, labels, WccnOptions()).rank == 0
 
 
 def test_nap_is_equation_2_at_any_lower_rank():
