@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from lidtools.errors import InputError
@@ -62,12 +62,14 @@ def test_the_krylov_solver_finds_no_more_directions_than_there_are(monkeypatch):
 @given(st.integers(1, 12), st.integers(1, 12), st.integers(1, 5), st.integers(0, 15))
 def test_the_rank_is_what_the_data_holds(count, dim, classes, rank):
     vectors, labels = sessions(count, dim, classes)
-    original = vectors.astype(np.float32)
+    original, held = vectors.astype(np.float32), min(dim, count - len(set(labels)))
+    spectrum, _ = top_eigenpairs(dense_covariance(vectors, labels), held)
+    assume((spectrum > 1e-4 * spectrum[:1]).all())  # By chance, a direction can be too faint for float32.
     for model in (
         estimate_nap(original, labels, SubspaceOptions(rank)),
         estimate_wccn(original, labels, WccnOptions(rank)),
     ):
-        assert model.rank == min(rank, dim, count - len(set(labels)))
+        assert model.rank == min(rank, held)
         np.testing.assert_allclose(model.directions.basis @ model.directions.basis.T, np.eye(model.rank), atol=2e-3)
         assert np.isfinite(model.apply(original)).all()
     np.testing.assert_array_equal(original, vectors.astype(np.float32))
