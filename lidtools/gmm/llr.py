@@ -79,7 +79,8 @@ class FrameLlr:
             total, size = self._top_total, max(BLOCK_CELLS // (self._top_n * terms.shape[2]), 256)
         else:
             total, size = self._exact_total, 512
-        return sum(total(frames[start : start + size], terms) for start in range(0, len(frames), size)) / len(frames)
+        totals = [total(frames[start : start + size], terms) for start in range(0, len(frames), size)]
+        return np.sum(totals, axis=0) / len(frames)
 
     def _extended(self, frames: Array) -> Array:
         return np.column_stack([np.ones(len(frames), np.float32), frames - self._kernel.centre]).astype(np.float32)

@@ -39,4 +39,4 @@ def test_every_case_fits_its_tools_command_line(root, monkeypatch):
         if name not in ("1", "head") and words != ["--help"]:
             assert name in tools()
             tool = Tool(name)
-            assert tool._share_out(split_words(words, tool.flags)[1])
+            assert tool.share_out(split_words(words, tool.flags)[1])

@@ -25,6 +25,7 @@ class StatsOptions(DeviceOptions):
 def run(options: StatsOptions, ubm: Gmm, feats: Annotated[str, Argument("rspecifier")], stats: MatrixWriter) -> None:
     from lidtools.gmm.kernel import Kernel
     from lidtools.gmm.stats import compute_stats, sum_stats
+    from lidtools.io.codecs import MATRIX
     from lidtools.io.lookup import open_lookup
     from lidtools.io.tables import read_table
 
@@ -32,7 +33,7 @@ def run(options: StatsOptions, ubm: Gmm, feats: Annotated[str, Argument("rspecif
     if not options.spk2utt:
         map_table(read_table(feats), stats, compute, threaded=True)
         return
-    with open_lookup(feats) as table:
+    with open_lookup(feats, MATRIX) as table:
         groups = regroup(read_lists(options.spk2utt), table)
         members = ((key, (name, frames)) for name, entries in groups for key, frames in entries)
         results = process(members, lambda member: (member[0], compute(member[1])), threaded=True)
