@@ -56,8 +56,22 @@ def _noise(deviation: float, size: int) -> Array:
 
 
 @cache
-def _average(length: int) -> Array:
-    return np.full(length, 1 / length, np.float32)
+def _constant(value: float, length: int) -> Array:
+    return np.full(length, value, np.float32)
+
+
+def _as_columns(frames: Array, shift: int, rows: int) -> Array:
+    """Transpose overlapping frames, (B, length) -> (rows, B). A sample is transposed once, and copied from then on."""
+    length = frames.shape[1]
+    block = np.empty((rows, len(frames)), np.float32)
+    block[: min(shift, length)] = frames[:, :shift].T
+    flat, step = block[:length].reshape(-1), shift * len(frames)
+    for start in range(step, len(flat), step):
+        part = flat[start : start + step]
+        part[:-1] = flat[start - step + 1 :][: len(part) - 1]
+    block[:length, -1] = frames[-1]
+    block[length:] = 0
+    return block
 
 
 def analyse_frames(
@@ -94,16 +108,15 @@ def analyse_frames(
         for offset in range(0, count, width):
             source = all_frames[offset : offset + width]
             span = slice(start + offset, start + offset + len(source))
-            block = np.empty((max(rows, length), len(source)), np.float32)
+            block = _as_columns(source, shift, max(rows, length))
             frames = block[:length]
-            frames[:], block[length:] = source.T, 0
             if noise is not None:
                 place = key_seed(str(place))
                 frames += noise[place % NOISE_VALUES :][: frames.size].reshape(frames.shape)
             if options.remove_dc_offset:
-                frames -= _average(length) @ frames
+                frames -= _constant(1 / length, length) @ frames
             if window_power is None:
-                np.einsum("nt,nt->t", frames, frames, out=energy[span])
+                np.dot(_constant(1, length), np.square(frames), out=energy[span])
             frames[1:] -= options.preemphasis_coefficient * frames[:-1]
             frames[0] *= 1 - options.preemphasis_coefficient
             if window_power is not None:

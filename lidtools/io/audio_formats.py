@@ -1,7 +1,7 @@
 """Decoders, which turn an audio file into plain samples that can be read at any position.
 
-16-bit WAV and plain SPHERE are used where they lie. Anything else is decoded once, to memory or, when long, to a temporary file. Each
-decoder checks that the file is whole: libsndfile hands back a truncated file as a shorter signal.
+16-bit WAV and plain SPHERE are used where they lie. Anything else is decoded once, to memory or, when long, to a
+temporary file. Each decoder checks that the file is whole: libsndfile hands back a truncated file as a shorter signal.
 """
 
 import io
