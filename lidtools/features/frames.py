@@ -65,11 +65,10 @@ def _as_columns(frames: Array, shift: int, rows: int) -> Array:
     length = frames.shape[1]
     block = np.empty((rows, len(frames)), np.float32)
     block[: min(shift, length)] = frames[:, :shift].T
-    flat, step = block[:length].reshape(-1), shift * len(frames)
-    for start in range(step, len(flat), step):
-        part = flat[start : start + step]
-        part[:-1] = flat[start - step + 1 :][: len(part) - 1]
-    block[:length, -1] = frames[-1]
+    for start in range(shift, length, shift):
+        stop = min(start + shift, length)
+        block[start:stop].reshape(-1)[:-1] = block[start - shift : stop - shift].reshape(-1)[1:]
+        block[start:stop, -1] = frames[-1, start:stop]
     block[length:] = 0
     return block
 

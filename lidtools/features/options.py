@@ -152,10 +152,7 @@ class FrontEndOptions(Options):
 
 
 _LID = FrontEndOptions()
-_SID = replace(_LID, cepstra=replace(_LID.cepstra, frame_length=25.0, num_ceps=20), dynamics="deltas")
+_SID_CEPSTRA = replace(_LID.cepstra, frame_length=25.0, num_ceps=20, num_mel_bins=26, high_freq=-50.0)
+_SID = replace(_LID, cepstra=_SID_CEPSTRA, dynamics="deltas")
 
-FRONT_ENDS = {
-    "lid": _LID,
-    "sid": _SID,
-    "lpcc": replace(_SID, cepstra=replace(_SID.cepstra, num_ceps=19), lpc_order=12, keep_c0=False),
-}
+FRONT_ENDS = {"lid": _LID, "sid": _SID, "lpcc": replace(_SID, lpc_order=18)}

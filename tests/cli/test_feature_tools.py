@@ -178,7 +178,10 @@ def test_sdc_equals_add_deltas_sdc(kaldi, tool, feats, ours, theirs):
 
 @pytest.mark.parametrize(
     ("name", "mfcc", "dynamics"),
-    [("lid", "", "add-deltas-sdc"), ("sid", "--frame-length=25 --num-ceps=20", "add-deltas --delta-order=1")],
+    [
+        ("lid", "", "add-deltas-sdc"),
+        ("sid", "--frame-length=25 --num-ceps=20 --num-mel-bins=26 --high-freq=-50", "add-deltas --delta-order=1"),
+    ],
 )
 def test_front_ends_equal_kaldis_chain(kaldi, tool, speech, tmp_path, name, mfcc, dynamics):
     soundfile.write(tmp_path / "a.wav", np.tile(speech, 12).astype(np.int16), 16000)  # longer than every block
@@ -202,7 +205,7 @@ def test_a_changed_front_end_equals_its_pipeline(tool, shell, wavs):
         "select-voiced-frames ark:- 'ark:compute-vad --vad-energy-threshold=5.5 ark:lpcc.ark ark:- |' ark:- | "
         "warp-feats ark:- ark:pipeline.ark"
     )
-    flags = ["--front-end=lpcc", "--keep-c0", "--channel-norm=rasta", "--utterance-norm=warp"]
+    flags = ["--front-end=lpcc", "--lpc-order=12", "--num-ceps=19", "--channel-norm=rasta", "--utterance-norm=warp"]
     assert "key short: no speech" in tool("extract-feats", *flags, "scp:wav.scp", "ark:ours.ark").stderr
     ours = load("ours.ark")["long"]
     np.testing.assert_allclose(ours, load("pipeline.ark")["long"], atol=1e-5)

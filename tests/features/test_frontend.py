@@ -33,7 +33,7 @@ def test_no_speech(name, sound):
         extract_features(NO_SPEECH[sound], RATE, "a", FRONT_ENDS[name])
 
 
-@pytest.mark.parametrize(("name", "dimension"), [("lid", 56), ("sid", 40), ("lpcc", 36)])
+@pytest.mark.parametrize(("name", "dimension"), [("lid", 56), ("sid", 40), ("lpcc", 40)])
 def test_noisy_clipped_and_gapped_speech_gives_standard_features(name, dimension):
     for sound in (SYLLABLES + SYLLABLES.std() * WHITE, np.clip(50 * SYLLABLES, -32768, 32767), SYLLABLES * (TIME > 15)):
         feats = extract_features(sound, RATE, "a", FRONT_ENDS[name])
