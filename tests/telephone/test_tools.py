@@ -46,10 +46,10 @@ def test_purify_speakers(tool):
     vectors = {"a-1": ours + others[0], "a-2": others[1], "b-1": others[2], "b-2": ours + others[3], "wired": ours}
     kaldiio.save_ark("v.ark", vectors)
     Path("call2side").write_text("a a-1 a-2\nb b-1 b-2\nc c-1 c-2\n")
-    Path("model2call").write_text("two a b c\nmixed b wired\nsingle a\nlost c\n")
+    Path("model2call").write_text("two a b c\nmixed b wired\nsingle a\nlost c\nplain x y\n")
     result = tool("purify-speakers", "ark:v.ark", "call2side", "model2call", "-")
-    assert result.stdout == "two a-1 b-2\nmixed b-2 wired\nsingle a-1 a-2\n"
-    assert "single has only one call" in result.stderr and "lost is left out" in result.stderr
+    assert result.stdout == "two a-1 b-2\nmixed b-2 wired\nsingle a-1 a-2\nplain x y\n"
+    assert "single has only one call" in result.stderr and "key lost: none of its sides" in result.stderr
 
 
 def test_sides_are_scored_and_the_better_one_kept(tool, shell):

@@ -2,13 +2,15 @@
 
 It chooses one side of each call so that the chosen vectors have the greatest sum of cosines. They may be supervectors,
 i-vectors or embeddings, with the average speaker at the origin. A model's member that is not in call2side is a side
-already, and is kept. One call alone cannot show whom to enrol: it keeps both sides, with a warning.
+already: it is kept, and guides the choice if it has a vector. One call alone cannot show whom to enrol: it keeps both
+sides, with a warning.
 
 e.g.: purify-speakers scp:side_gsv.scp call2side model2call spk2utt
 """
 
 from lidtools.cli.arguments import KeyLists, TextOutput, VectorLookup
-from lidtools.cli.loop import each, regroup, same_shape
+from lidtools.cli.loop import process, same_shape
+from lidtools.errors import NothingToDoError
 from lidtools.io.log import warn
 
 
@@ -17,14 +19,25 @@ def run(vectors: VectorLookup, call2side: KeyLists, model2call: KeyLists, spk2ut
 
     from lidtools.diarize.purify import common_sides
 
-    groups = {model: [call2side.get(call, [call]) for call in calls] for model, calls in model2call.items()}
-    members = {model: [side for sides in calls for side in sides] for model, calls in groups.items()}
-    for model, entries in each(regroup(members, vectors)):
-        found = dict(same_shape(entries))
-        calls = [usable for sides in groups[model] if (usable := [side for side in sides if side in found])]
+    def purify(model: str) -> list[str]:
+        members = model2call[model]
+        if call2side.keys().isdisjoint(members):
+            return members
+        wanted = {member: call2side.get(member, [member]) for member in members}
+        entries = ((side, vectors.get(side)) for sides in wanted.values() for side in sides)
+        found = dict(same_shape((side, vector) for side, vector in entries if vector is not None))
+        for side in (side for member in members for side in call2side.get(member, []) if side not in found):
+            warn(f"the side {side}, of {model}, is left out: it is not in {vectors.name}")
+        calls = [usable for sides in wanted.values() if (usable := [side for side in sides if side in found])]
         if len(calls) > 1:
             choice = common_sides([np.stack([found[side] for side in sides]) for sides in calls])
-            kept = [sides[index] for sides, index in zip(calls, choice, strict=True)]
-        elif len(kept := calls[0]) > 1:
+            calls = [[sides[index]] for sides, index in zip(calls, choice, strict=True)]
+        elif calls and len(calls[0]) > 1:
             warn(f"{model} has only one call, so it keeps the speech of both sides")
-        spk2utt.write(f"{model} {' '.join(kept)}\n".encode())
+        unseen = [member for member in members if member not in call2side and member not in found]
+        if not (kept := [side for sides in calls for side in sides] + unseen):
+            raise NothingToDoError("none of its sides has a vector")
+        return kept
+
+    for model, sides in process(((model, model) for model in model2call), purify):
+        spk2utt.write(f"{model} {' '.join(sides)}\n".encode())
