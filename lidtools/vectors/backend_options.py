@@ -41,5 +41,5 @@ class PldaOptions(Options):
     normalize_length: bool = option(True, "Scale the whitened vectors to one length.")
     num_iters: int = option(10, "EM iterations.", minimum=0)
     smoothing: float = option(
-        100.0, "Weight, in classes, of a prior that classes differ equally in all directions.", minimum=0
+        300.0, "Weight, in classes, of a prior that classes differ equally in all directions.", minimum=0
     )

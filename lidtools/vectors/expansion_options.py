@@ -17,5 +17,5 @@ class GldsOptions(Options):
 class MllrOptions(Options):
     """The regression classes and the prior of their transforms."""
 
-    num_classes: int = option(4, "Regression classes, found by clustering the UBM's Gaussians.", minimum=1)
+    num_classes: int = option(8, "Regression classes, found by clustering the UBM's Gaussians.", minimum=1)
     prior_frames: float = option(200.0, "Weight, in frames, of each class's pull towards the identity.", above=0)

@@ -99,7 +99,14 @@ def train_svms(
     check_dimension(enrolment, background.shape[1], "the background")
     if kernel:
         background, enrolment = _dense(background), _dense(enrolment)
-    product = kernel or (lambda left, right: _dense(left @ right.T))
+
+    def product(left: Rows, right: Rows) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = kernel(left, right) if kernel else _dense(left @ right.T)
+        if not np.isfinite(values).all():
+            raise InputError("expected vectors of a moderate size, found some whose inner products overflow")
+        return values
+
     solver = _Solver(product(background, background), options)
     cross = product(enrolment, background)
     negative = np.zeros((len(models), size), np.float32)

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+features lpcc lpcc
