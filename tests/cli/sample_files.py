@@ -34,6 +34,7 @@ def make_samples(folder):
         "classes": ["first A", "second B"],
         "call2side": ["k0 s0u0 s1u0", "k1 s0u1 s2u0"],
         "model2call": ["s0 k0 k1"],
+        "sre.ndx": ["s0 f s0u0 a", "s1 m s2u1 a"],
         "call.trials": ["s0 k0 target", "s3 k1 nontarget"],
         "channels": [f"{key} h{index % 2}" for index, key in enumerate([*UTTERANCES, *impostors])],
         "points": ["x 1 5", "x 2 4"],

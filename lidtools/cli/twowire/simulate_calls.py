@@ -4,7 +4,7 @@ A group is a model or a test: a line of group2utt, whose utterances are in DATA-
 lines of partner2utt, whose utterances are in PARTNER-DIR, and have its gender and its level. Group G gives the calls
 G-call1, G-call2 and so on, or just G if there is one. The clean table holds the same calls without the partner.
 
-e.g.: simulate-calls --num-calls=3 data/eval enroll.spk2utt data/bg data/bg/spk2utt ark:calls.ark ark:clean.ark model2call
+e.g.: simulate-calls --num-calls=3 eval enroll.spk2utt others others/spk2utt ark:calls.ark ark:clean.ark model2call
 """
 
 from lidtools.cli.arguments import KeyLists, TextOutput
