@@ -150,6 +150,12 @@ class FrontEndOptions(Options):
     )
     warp: WarpOptions = WarpOptions()
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        statics, needed = self.cepstra.num_ceps - (not self.keep_c0), self.sdc.n if self.dynamics == "sdc" else 1
+        if statics < needed:
+            raise UsageError(f"--num-ceps and --keep-c0 leave {statics} cepstra, but the dynamics need {needed}")
+
 
 _LID = FrontEndOptions()
 _SID_CEPSTRA = replace(_LID.cepstra, frame_length=25.0, num_ceps=20, num_mel_bins=26, high_freq=-50.0)

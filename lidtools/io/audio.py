@@ -3,7 +3,6 @@
 import io
 import os
 import struct
-import sys
 from dataclasses import dataclass
 from typing import IO
 
@@ -16,6 +15,7 @@ from lidtools.io import streams
 from lidtools.io.audio_formats import MAX_IN_MEMORY, Recording, decode, is_placeholder, spool
 
 MAX_OVERSHOOT = 0.5
+MAX_PIPED_BYTES = 8 << 30
 BLOCK_SAMPLES = 1 << 20
 
 
@@ -64,10 +64,13 @@ def is_path(location: str) -> bool:
     return location != "-" and not location.endswith("|") and streams.split_offset(location)[1] is None
 
 
-def _spooled(stream: IO[bytes]) -> IO[bytes]:
-    from shutil import copyfileobj
-
-    copyfileobj(stream, copy := spool())
+def _spooled(stream: IO[bytes], head: bytes = b"") -> IO[bytes]:
+    copy = spool()
+    copy.write(head)
+    while data := stream.read(BLOCK_SAMPLES):
+        if copy.tell() + copy.write(data) > MAX_PIPED_BYTES:
+            copy.close()
+            raise InputError(f"expected at most {MAX_PIPED_BYTES >> 30} GB of audio from a pipe, found more")
     return copy
 
 
@@ -101,7 +104,9 @@ def read_archived(stream: IO[bytes]) -> Recording:
         raise InputError(f"expected WAV audio, found {head!r}; a list of audio files is read with 'scp:'")
     size = int.from_bytes(head[4:8], "little")
     # A WAV file of unknown length runs to the end of the stream.
-    left = sys.maxsize if is_placeholder(size) else size - 4
+    if is_placeholder(size):
+        return decode(_spooled(stream, head))
+    left = size - 4
     copy = io.BytesIO() if left < MAX_IN_MEMORY else spool()
     copy.write(head)
     while left > 0 and (data := stream.read(min(left, MAX_IN_MEMORY))):

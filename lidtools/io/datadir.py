@@ -104,8 +104,10 @@ def read_data_dir(directory: str) -> DataDir:
     if not os.path.isfile(os.path.join(directory, "wav.scp")):
         raise InputError(f"expected a data directory, but there is no {directory}/wav.scp; make-data-dir makes one")
     paths = {name: os.path.abspath(os.path.join(directory, name)) for name in list_names(directory)}
-    paths.pop("spk2utt", None)
-    return DataDir({name: {key: rest for _, key, rest in read_keyed_lines(path)} for name, path in paths.items()})
+    lists = {name: {key: rest for _, key, rest in read_keyed_lines(path)} for name, path in paths.items()}
+    if speakers := lists.pop("spk2utt", None):
+        lists.setdefault("utt2spk", {key: speaker for speaker, keys in speakers.items() for key in keys.split()})
+    return DataDir(lists)
 
 
 def render(data: DataDir) -> dict[str, bytes]:

@@ -169,6 +169,18 @@ def test_parts_are_balanced_and_nothing_stale_stays(tool, calls):
     assert rows("mine/1/wav.scp") == [["a", "a.wav"]]
 
 
+def test_splitting_loses_no_label_silently(tool):
+    write({"data/wav.scp": "a a.wav\n", "data/spk2utt": "anna a\n", "data/utt2lang": "a en\nb fr\n"})
+    assert "such as b" in tool("split-data", "data", "split").stderr
+    assert rows("split/1/utt2spk") == [["a", "anna"]]
+
+
+def test_an_endless_command_is_refused(tool, monkeypatch):
+    monkeypatch.setattr("lidtools.io.audio.MAX_PIPED_BYTES", 1 << 20)
+    write({"wav.scp": "a yes |\n"})
+    assert "from a pipe" in tool("augment-wav", "scp:wav.scp", "ark:out", status=255).stderr
+
+
 def test_validate_names_every_fault_and_drops_only_when_told(tool):
     files = {
         "a.wav": RAMP,

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from lidtools.errors import InputError
+from lidtools.io.log import warn
 from lidtools.options import Options, option
 
 MARK = ".split-data"
@@ -34,9 +35,16 @@ def _clear(part: str, keep: set[str]) -> None:
 
 
 def run(options: SplitOptions, data_dir: str, output_dir: str) -> None:
-    from lidtools.io.datadir import anchor, list_names, read_data_dir, split, write_data_dir
+    from lidtools.io.datadir import anchor, key_kind, list_names, read_data_dir, split, write_data_dir
 
-    parts = split(anchor(read_data_dir(data_dir)), options.num_jobs, options.by_speaker)
+    data = anchor(read_data_dir(data_dir))
+    utterances = data.segments.keys()
+    for name, lines in data.lists.items():
+        if key_kind(name) == "utt" and (odd := lines.keys() ^ utterances):
+            warn(
+                f"{name} and the audio differ in {len(odd)} utterance(s), such as {min(odd)}; validate-data names them"
+            )
+    parts = split(data, options.num_jobs, options.by_speaker)
     if not parts:
         raise InputError(f"{data_dir} has no utterances")
     for number, part in enumerate(parts, 1):
