@@ -1,5 +1,6 @@
 """The parts of the build that come from the tool registry: executables, man pages and shell completion."""
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -17,12 +18,15 @@ class BuildWithManuals(build_py):
     def run(self) -> None:
         write_manuals(GENERATED)
         super().run()
+        if not self.editable_mode:
+            # Copied whole, since setuptools would drop the launchers' permission to run.
+            target = Path(self.build_lib, "lidtools/utils")
+            shutil.copytree("utils", target, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
 
 
 setup(
-    packages=[*find_packages(include=["lidtools*"]), "lidtools.utils", "lidtools.utils.lid", "lidtools.utils.sid"],
-    package_dir={"lidtools.utils": "utils"},
-    package_data={"": ["py.typed", "*.sh", "*.css", "*.html"]},
+    packages=find_packages(include=["lidtools*"]),
+    package_data={"": ["py.typed"]},
     entry_points={"console_scripts": [f"{name} = lidtools.cli.main:main" for name in commands()]},
     data_files=[
         (str(Path(place).parent), [str(GENERATED / place.format(name)) for name in commands()])

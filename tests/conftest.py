@@ -11,6 +11,8 @@ from hypothesis import HealthCheck, settings
 
 from lidtools.cli.main import run_command
 
+pytest_plugins = ["tests.slurm_cluster"]
+
 ROOT = Path(__file__).resolve().parent.parent
 
 settings.register_profile(

@@ -13,7 +13,7 @@ print_help() {
   while IFS= read -r line; do
     name=${line%%=*}
     printf '  --%-14s %s%s\n' "${name//_/-}" "${line#*  # }" "${!name:+ (default: ${!name})}"
-  done < <(script_head | grep -E '^[a-z_]+=.*  # ')
+  done < <(script_head | grep -E '^[a-z0-9_]+=.*  # ')
 }
 
 usage_error() {
@@ -33,7 +33,7 @@ parse_options() {
   done
   while (($#)); do
     word=$1 && shift
-    [[ $word =~ ^--([a-z][a-z_-]*)(=(.*))?$ ]] || usage_error "expected an option, found '$word'"
+    [[ $word =~ ^--([a-z][a-z0-9_-]*)(=(.*))?$ ]] || usage_error "expected an option, found '$word'"
     name=${BASH_REMATCH[1]//-/_} value=${BASH_REMATCH[3]}
     if [[ -z ${BASH_REMATCH[2]} ]]; then
       (($#)) || usage_error "$word needs a value"

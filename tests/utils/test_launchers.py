@@ -54,9 +54,9 @@ def test_a_step_is_redone_only_when_its_command_or_files_change(shell, root, tmp
 
 def test_script_options_stay_text_and_help_shows_the_defaults(shell, root, tmp_path):
     (tmp_path / "x.sh").write_text(
-        f"#!/bin/bash\n# Show a name.\n. {root}/utils/common.sh\nmy_name=nobody  # Whom to show.\n"
-        'parse_options "$@"\necho "$my_name"\n'
+        f"#!/bin/bash\n# Show a name.\n. {root}/utils/common.sh\nname_2=nobody  # Whom to show.\n"
+        'parse_options "$@"\necho "$name_2"\n'
     )
-    assert shell("bash x.sh --my-name '$(false) a=b'").stdout == "$(false) a=b\n"
+    assert shell("bash x.sh --name-2 '$(false) a=b'").stdout == "$(false) a=b\n"
     assert "Whom to show. (default: nobody)" in shell("bash x.sh --help").stdout
     assert "unknown option --utils" in shell("bash x.sh --utils=x", status=1).stderr

@@ -31,13 +31,22 @@ finish() {
 
 # report_systems: the table, plots and report of the chosen systems, with their variants NAME-*.
 report_systems() {
-  local name folder rows=()
+  local name folder condition rows=() curves
   for name in "${chosen[@]}"; do
     for folder in "scores/$name" "scores/$name"-*; do
       if [[ -d $folder && ($calibrate == true || $folder != *-calibrated) ]]; then rows+=("${folder#scores/}"); fi
     done
   done
   ((${#rows[@]})) || die "none of the chosen systems has scores yet"
+  # The paper's DET figures: one curve a system. The report's own show the variants too.
+  for condition in "${conditions[@]}"; do
+    curves=()
+    for name in "${chosen[@]}"; do
+      if [[ -f scores/$name/$condition ]]; then curves+=("$name=scores/$name/$condition"); fi
+    done
+    step "log/det.$condition.log" plot-det --closed-set "--title=$condition" "--trials=trials/$condition" \
+      "${curves[@]}" "plots/systems_$condition.png"
+  done
   "$utils/results.sh" --languages --utt2spk=data/test/seg2spk "${rows[@]}"
 }
 
