@@ -22,7 +22,18 @@ LINES = (Path(__file__).parent / "every_tool.txt").read_text().splitlines()
 CALLS = {words[0]: words for words in (shlex.split(line, comments=True) for line in LINES) if words}
 
 # These read whole folders or need a download. Their own test files give them bad input.
-TESTED_APART = {"make-lre-data", "make-sre06-data", "simulate-calls"}
+TESTED_APART = {
+    "train-lid",
+    "identify",
+    "score-lid",
+    "train-sid",
+    "enroll",
+    "verify",
+    "extract-encoder-feats",
+    "make-lre-data",
+    "make-sre06-data",
+    "simulate-calls",
+}
 NEEDS_EXTRA = {"decode-tokens": "pocketsphinx"}
 
 
