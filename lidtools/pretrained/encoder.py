@@ -30,11 +30,14 @@ class Encoder:
             import transformers  # noqa: F401
         except ImportError:
             raise UsageError("a pretrained encoder needs an extra: pip install 'lidtools[pretrained]'") from None
+        if options.device == "cuda" and not torch.cuda.is_available():
+            raise UsageError("--device=cuda needs an NVIDIA GPU and a build of torch for it")
         torch.set_num_threads(1)
         self.options = options
         self._network, self._spectrogram = _load(options)
         self.checksum = zlib.crc32(self._network.layers[-1].fc2.weight.detach().numpy().tobytes())
-        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+        self._network.to(options.device)
+        native = options.device == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
         self._halved = options.precision == "bfloat16" or (options.precision == "auto" and bool(native))
         for module in self._network.modules():
             if self._halved and isinstance(module, torch.nn.Linear | torch.nn.Conv1d):
@@ -66,14 +69,14 @@ class Encoder:
         import torch
         from torch.nn.functional import gelu, layer_norm
 
-        network = self._network
+        network, device = self._network, self.options.device
         mel = self._spectrogram(samples / 32768, sampling_rate=RATE, padding="longest", return_tensors="pt")
-        with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=self._halved):
-            hidden = gelu(network.conv2(gelu(network.conv1(mel.input_features)))).mT
+        with torch.inference_mode(), torch.autocast(device, torch.bfloat16, enabled=self._halved):
+            hidden = gelu(network.conv2(gelu(network.conv1(mel.input_features.to(device))))).mT
             hidden = (hidden + network.embed_positions.weight[: hidden.shape[1]]).contiguous()
             for layer in network.layers:
                 hidden = layer(hidden, None)
-            return layer_norm(hidden[0].float(), hidden.shape[-1:]).numpy()
+            return layer_norm(hidden[0].float(), hidden.shape[-1:]).cpu().numpy()
 
 
 def _load(options: EncoderOptions) -> tuple[Any, Any]:

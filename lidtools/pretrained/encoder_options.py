@@ -25,3 +25,4 @@ class EncoderOptions(Options):
         "Precision of the products; auto is bfloat16 where the processor has instructions for it.",
         choices=("auto", "float32", "bfloat16"),
     )
+    device: str = option("cpu", "Where to run the encoder.", choices=("cpu", "cuda"))

@@ -161,7 +161,7 @@ class LanguageModel:
         return np.mean([view.discriminant(fisher_vector(view.ubm, sums)[None]) for view, sums in pairs], axis=0)
 
     def llrs(self, stats: Sequence[Array], options: OpenSetOptions = CLOSED_SET) -> Array:
-        """Return detection LLRs (L,). In the open set, priors are NIST's: the target has 0.5 and unknown ones theirs."""
+        """Return detection LLRs (L,). In the open set the target has a prior of 0.5, as in NIST's Cavg."""
         self.check(options)
         scores, seconds = self.scores(stats), self._seconds(stats)
         likelihoods = self.calibration.log_likelihoods(scores, seconds)

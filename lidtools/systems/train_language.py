@@ -115,7 +115,7 @@ def _plan(data: Path, options: LanguageOptions) -> _Plan:
         raise InputError(f"expected two recordings or 30 s of each language, found less of {', '.join(short)}")
     if lone:
         warn(
-            f"the speech of {', '.join(lone)} is all one session, so its held-out tests may share a voice with training "
+            f"the speech of {', '.join(lone)} is all one session, so held-out tests may share a voice with training "
             "and make the error too low and the probabilities too high; name the speakers by folders or in utt2spk"
         )
     seconds = sum(piece.seconds for piece in corpus)

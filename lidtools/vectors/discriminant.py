@@ -1,7 +1,7 @@
 """A linear discriminant: ridge regression from vectors to their classes.
 
-Its weights are (S + penalty I)^-1 (m_l - c), with S the scatter of the training vectors, m_l a class mean and c the mean
-of those. That is WCCN at full rank with shrinkage, so it needs no choice of subspace. Conjugate gradients find the
+Its weights are (S + penalty I)^-1 (m_l - c), with S the scatter of the training vectors, m_l a class mean and c the
+mean of those. That is WCCN at full rank with shrinkage, so it needs no choice of subspace. Conjugate gradients find the
 weights in a few dozen passes over the vectors, for any number of training subsets at once.
 """
 

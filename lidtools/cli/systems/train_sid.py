@@ -19,6 +19,5 @@ def run(options: SpeakerOptions, data: str, model: str) -> None:
         save(trained := train_sid(data, options))
     summary = trained.summary
     print(f"Cross-validated over {summary.speakers} speakers, one recording against one from another session:")
-    print(
-        f"EER {summary.eer:.1%}, Cllr {summary.cllr:.2f}, on {summary.targets} true and {summary.nontargets} false claims"
-    )
+    claims = f"{summary.targets} true and {summary.nontargets} false claims"
+    print(f"EER {summary.eer:.1%}, Cllr {summary.cllr:.2f}, on {claims}")
