@@ -17,6 +17,8 @@ Source = str | PurePath
 """An rxfilename, with or without `ark:`; or a path, which is never taken for a command."""
 BLOCK_CHARACTERS = 1 << 16
 MAX_LINE_CHARACTERS = 1 << 16
+MAX_MAGNITUDE = 1e100
+"""Sums of squares of larger numbers could overflow."""
 KEY, NUMBER, WORD = "O", "f8", "S16"
 """Column types: any text; a finite number; a short ASCII word, such as a label."""
 
@@ -94,6 +96,6 @@ def read_blocks(source: Source, *layouts: Layout) -> Iterator[Block]:
             raise InputError(f"{place(name, number)}: expected {expected}, found {shorten(line.strip())}")
         block = Block(name, first_line, lines, columns)
         for column, kind in enumerate(layouts[0].types):
-            if kind == NUMBER and not (finite := np.isfinite(columns[column])).all():
-                raise block.error(int(finite.argmin()), column, "a finite number")
+            if kind == NUMBER and not (sound := np.abs(columns[column]) <= MAX_MAGNITUDE).all():
+                raise block.error(int(sound.argmin()), column, f"a finite number of at most {MAX_MAGNITUDE:g}")
         yield block

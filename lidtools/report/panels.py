@@ -35,9 +35,9 @@ def _chart(lines: Sequence[Line], x_label: str, y_label: str, x_range: tuple[flo
         parts.append(f'<text class="end" x="{LEFT - 5}" y="{y + 4:.0f}">{tick:.3g}</text>')
     for number, (name, style, xs, ys) in enumerate(lines):
         points = " ".join(map("%.0f,%.1f".__mod__, zip(across(xs).tolist(), up(ys).tolist(), strict=True)))
-        x = LEFT + 92 * number
-        parts.append(f'<polyline class="{style}" points="{points}"/><path class="{style}" d="M{x} 12h16"/>')
-        parts.append(f'<text class="start" x="{x + 20}" y="16">{name}</text>')
+        left = LEFT + 92 * number
+        parts.append(f'<polyline class="{style}" points="{points}"/><path class="{style}" d="M{left} 12h16"/>')
+        parts.append(f'<text class="start" x="{left + 20}" y="16">{name}</text>')
     parts.append(f'<text x="{(LEFT + RIGHT) // 2}" y="225">{x_label}</text>')
     parts.append(f'<text transform="translate(11 {(TOP + BOTTOM) // 2}) rotate(-90)">{y_label}</text></svg>')
     return "".join(parts)

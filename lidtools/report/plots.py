@@ -8,7 +8,6 @@ from matplotlib.ticker import NullLocator
 from scipy.special import ndtri
 
 from lidtools.arrays import Array
-from lidtools.errors import InputError
 from lidtools.report.figures import MARKERS, house_style, line_style, printable, side_legend
 from lidtools.report.options import SeriesOptions
 from lidtools.scores.metrics import Detection, cost_weights, held_out_rel_chg
@@ -97,14 +96,14 @@ def threshold_plot(panels: Sequence[tuple[str, Curves]], costs: CostOptions, tit
 def series_plot(series: Mapping[str, Array], options: SeriesOptions, title: str = "") -> Figure:
     """Draw each series' rows (x, y) or (x, y, low, high)."""
     everything = np.concatenate(list(series.values()))
-    if np.abs(everything).max() > 1e100:
-        raise InputError(f"expected numbers up to 1e100, found {np.abs(everything).max():g}")
     with house_style():
         figure = Figure(figsize=(6.6, 4.6))
         axes, entries = figure.add_subplot(), []
         for number, (label, rows) in enumerate(series.items()):
             x, y, *bounds = rows[np.argsort(rows[:, 0], kind="stable")].T
-            style = line_style(number) | ({"linestyle": "none"} if options.points else {})
+            style = line_style(number)
+            if options.points:
+                style["linestyle"] = "none"
             size = 8 if options.points else 5
             (line,) = axes.plot(x, y, marker=MARKERS[number % len(MARKERS)], markersize=size, **style)
             if bounds:

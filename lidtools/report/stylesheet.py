@@ -1,7 +1,7 @@
 """The report's CSS."""
 
 STYLESHEET = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #1d2329; background: #fff; max-width: 1120px; margin: 0 auto;
+body { font: 15px/1.45 system-ui, sans-serif; color: #1d2329; background: #fff; max-width: 1200px; margin: 0 auto;
   padding: 1.5rem 1rem 4rem; }
 h1 { font-size: 1.7rem; margin: 0 0 1rem; }
 h2 { font-size: 1.25rem; margin: 1.2rem 0 .5rem; }
@@ -17,6 +17,7 @@ th, td { padding: .25rem .7rem; text-align: right; vertical-align: top; white-sp
 th:first-child { text-align: left; position: sticky; left: 0; background: #fff; }
 thead th { border-bottom: 1px solid #1d2329; font-size: .88rem; }
 tbody th { font-weight: 500; }
+.metrics th, .metrics td { padding: .25rem .55rem; }
 .metrics tbody tr { border-bottom: 1px solid #e6e8eb; }
 .metrics tbody tr:hover > * { background: #f3f6f9; }
 small { display: block; font-size: .72rem; line-height: 1.1; }

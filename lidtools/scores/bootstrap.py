@@ -55,7 +55,7 @@ class Bootstrap:
         self._count, self._options = speakers.count, options
         self._is_target, self._first = is_target[first], low[first]
         self._second = np.where(low == high, speakers.count, high)[first]
-        self._most_rows = 4 * np.count_nonzero(is_target) + 2
+        self._most_rows = 4 * int(is_target.sum()) + 2
         self._kept = list(self._weights()) if len(first) * options.replicates <= 2 * BLOCK_SIZE else None
 
     def _weights(self) -> Iterator[Array]:

@@ -87,7 +87,7 @@ class Detection:
             raise InputError("expected finite scores, found NaN or infinity")
         distinct = targets[np.append(True, targets[1:] != targets[:-1])]
         edges = np.r_[-np.inf, np.column_stack([distinct, np.nextafter(distinct, np.inf)]).ravel(), np.inf]
-        rejected = np.searchsorted(nontargets, edges)
+        rejected = np.asarray(np.searchsorted(nontargets, edges))
         corner = np.r_[True, rejected[:-2] != rejected[2:], True]
         self.edges: Array = edges[corner]
         """Step k holds the scores in [edges[k], edges[k + 1])."""

@@ -41,7 +41,7 @@ def _require(known: Array, keys: Sequence[str], what: str) -> None:
     if not known.all():
         raise InputError(
             f"found no {what} for {np.count_nonzero(~known)} of {len(keys)} keys, the first being "
-            f"'{keys[known.argmin()]}'"
+            f"'{keys[int(known.argmin())]}'"
         )
 
 
@@ -128,8 +128,8 @@ def atnorm(
     profiles = _table(impostor_scores, trials.models, utterances)
     pool_profiles = _table(without_own_pairs(cohort_impostor_scores, utt2spk), pool, utterances)
     pool_scores = _table(cohort_scores, pool, trials.tests)
-    _require(~np.isnan(profiles).all(axis=1), trials.models, "scores of the model against impostor utterances")
-    _require(~np.isnan(pool_profiles).all(axis=1), pool, "scores of the cohort model against impostor utterances")
+    _require(np.isfinite(profiles).sum(axis=1) > 0, trials.models, "scores of the model against impostor utterances")
+    _require(np.isfinite(pool_profiles).sum(axis=1) > 0, pool, "scores of the cohort model against impostor utterances")
     values = np.empty(len(trials))
     ends = np.cumsum(np.bincount(trials.model_index, minlength=len(trials.models)))
     for profile, own in zip(profiles, np.split(np.argsort(trials.model_index), ends[:-1]), strict=True):

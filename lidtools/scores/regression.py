@@ -24,7 +24,7 @@ def _minimise(objective: Objective, penalty: Array) -> Array:
     for _ in range(MAX_EVALUATIONS):
         candidate = point - step
         value, gradient, hessian = objective(candidate)
-        value += penalty @ candidate**2 / 2
+        value += float(penalty @ candidate**2) / 2
         if value > least:
             step = step / 2
             continue
@@ -56,7 +56,7 @@ def fit_binary(scores: Array, is_target: Array, prior: float, ridge: float) -> t
         wrong_odds = point @ features + sign * logit(prior)
         loss = softplus(wrong_odds)
         wrong = np.exp(wrong_odds - loss)
-        return share @ loss, features @ (share * wrong), features * (share * wrong * (1 - wrong)) @ features.T
+        return float(share @ loss), features @ (share * wrong), features * (share * wrong * (1 - wrong)) @ features.T
 
     point = _minimise(objective, np.append(np.full(len(scores), ridge / min(targets, nontargets)), 0))
     weights = point[:-1] / spread

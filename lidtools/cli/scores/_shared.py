@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from lidtools.cli.arguments import Argument
 from lidtools.errors import UsageError
+from lidtools.io.log import ledger
 from lidtools.io.text import read_map
 from lidtools.options import Options, option
 
@@ -48,6 +49,14 @@ class CohortOptions(Options):
         "The speakers of the impostor utterances and cohort models; a key that it lacks is its own speaker's name.",
         metavar="FILE",
     )
+
+
+def write_counted(name: str, scores: "Scores") -> None:
+    """Write a tool's scores, and count them for its closing line."""
+    from lidtools.io.scores import write_scores
+
+    write_scores(name, scores)
+    ledger.done += len(scores.trials)
 
 
 def read_speakers(options: SpeakerOptions | CohortOptions) -> dict[str, str] | None:

@@ -6,12 +6,11 @@ e.g.: apply-fusion fusion.ark scores.gsv scores.lfa scores.fused
 """
 
 from lidtools.cli.arguments import InputName, OutputName
-from lidtools.cli.scores._shared import ScoreFile
+from lidtools.cli.scores._shared import ScoreFile, write_counted
 
 
 def run(fusion: InputName, scores: list[ScoreFile], scores_out: OutputName) -> None:
     from lidtools.io.models import read_model
-    from lidtools.io.scores import write_scores
     from lidtools.scores.fusion import Fusion, apply_fusion
 
-    write_scores(scores_out, apply_fusion(read_model(fusion, Fusion), scores))
+    write_counted(scores_out, apply_fusion(read_model(fusion, Fusion), scores))

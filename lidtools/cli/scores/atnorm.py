@@ -7,7 +7,7 @@ e.g.: atnorm --cohort-size=55 models_x_impostors cohort_x_tests cohort_x_imposto
 """
 
 from lidtools.cli.arguments import OutputName
-from lidtools.cli.scores._shared import CohortOptions, ScoreFile, read_speakers
+from lidtools.cli.scores._shared import CohortOptions, ScoreFile, read_speakers, write_counted
 from lidtools.scores.options import AtnormOptions
 
 
@@ -20,10 +20,9 @@ def run(
     scores: ScoreFile,
     scores_out: OutputName,
 ) -> None:
-    from lidtools.io.scores import write_scores
     from lidtools.scores.norms import atnorm
 
-    write_scores(
+    write_counted(
         scores_out,
         atnorm(scores, impostor_scores, cohort_scores, cohort_impostor_scores, options, read_speakers(cohort)),
     )

@@ -7,11 +7,10 @@ e.g.: cnorm utt2channel models_x_impostors scores scores.cnorm
 """
 
 from lidtools.cli.arguments import KeyMap, OutputName
-from lidtools.cli.scores._shared import ScoreFile
+from lidtools.cli.scores._shared import ScoreFile, write_counted
 
 
 def run(utt2channel: KeyMap, impostor_scores: ScoreFile, scores: ScoreFile, scores_out: OutputName) -> None:
-    from lidtools.io.scores import write_scores
     from lidtools.scores.norms import cnorm
 
-    write_scores(scores_out, cnorm(scores, impostor_scores, utt2channel))
+    write_counted(scores_out, cnorm(scores, impostor_scores, utt2channel))

@@ -9,7 +9,7 @@ e.g.: fuse-scores --method=logistic --trials=trials scores.gsv scores.lfa scores
 from dataclasses import dataclass
 
 from lidtools.cli.arguments import OutputName
-from lidtools.cli.scores._shared import KeyOptions, ScoreFile, SpeakerOptions, read_key, read_speakers
+from lidtools.cli.scores._shared import KeyOptions, ScoreFile, SpeakerOptions, read_key, read_speakers, write_counted
 from lidtools.io.log import warn
 from lidtools.scores.options import FoldOptions, FusionOptions, fusion_method
 
@@ -20,13 +20,12 @@ class FuseOptions(FoldOptions, SpeakerOptions, KeyOptions, FusionOptions):
 
 
 def run(options: FuseOptions, scores: list[ScoreFile], scores_out: OutputName) -> None:
-    from lidtools.io.scores import write_scores
     from lidtools.scores.fusion import apply_fusion, cross_validate, equal_weights
 
     if options.method == "equal" and not options.trials:
-        write_scores(scores_out, apply_fusion(equal_weights(len(scores)), scores))
+        write_counted(scores_out, apply_fusion(equal_weights(len(scores)), scores))
         return
     fused, untrained = cross_validate(scores, read_key(options), options, options, read_speakers(options))
     if untrained:
         warn(f"{untrained} of {len(fused.trials)} trials get equal weights: too few other speakers to train on")
-    write_scores(scores_out, fused)
+    write_counted(scores_out, fused)

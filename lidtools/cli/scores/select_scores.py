@@ -8,7 +8,7 @@ e.g.: select-scores trials scores scores.selected
 from dataclasses import dataclass
 
 from lidtools.cli.arguments import InputName, OutputName
-from lidtools.cli.scores._shared import ScoreFile
+from lidtools.cli.scores._shared import ScoreFile, write_counted
 from lidtools.errors import InputError
 from lidtools.io.log import warn
 from lidtools.options import Options, option
@@ -22,7 +22,7 @@ class SelectOptions(Options):
 def run(options: SelectOptions, trials_in: InputName, scores: ScoreFile, scores_out: OutputName) -> None:
     import numpy as np
 
-    from lidtools.io.scores import read_trials, write_scores
+    from lidtools.io.scores import read_trials
     from lidtools.scores.tables import Scores
 
     trials = read_trials(trials_in)
@@ -37,4 +37,4 @@ def run(options: SelectOptions, trials_in: InputName, scores: ScoreFile, scores_
             f"{missing.sum()} of {len(trials)} trials have no score and get {options.neutral_score:g}: "
             + "; ".join(trials.describe(missing))
         )
-    write_scores(scores_out, Scores(trials, np.where(missing, options.neutral_score, values)))
+    write_counted(scores_out, Scores(trials, np.where(missing, options.neutral_score, values)))

@@ -6,7 +6,7 @@ e.g.: snorm --top-n=100 models_x_impostors cohort_x_tests scores scores.snorm
 """
 
 from lidtools.cli.arguments import OutputName
-from lidtools.cli.scores._shared import ScoreFile
+from lidtools.cli.scores._shared import ScoreFile, write_counted
 from lidtools.scores.options import SnormOptions
 
 
@@ -17,7 +17,6 @@ def run(
     scores: ScoreFile,
     scores_out: OutputName,
 ) -> None:
-    from lidtools.io.scores import write_scores
     from lidtools.scores.norms import snorm
 
-    write_scores(scores_out, snorm(scores, impostor_scores, cohort_scores, options))
+    write_counted(scores_out, snorm(scores, impostor_scores, cohort_scores, options))

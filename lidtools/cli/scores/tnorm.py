@@ -9,7 +9,7 @@ e.g.: tnorm scores scores.tnorm
 from dataclasses import dataclass
 
 from lidtools.cli.arguments import OutputName
-from lidtools.cli.scores._shared import ScoreFile
+from lidtools.cli.scores._shared import ScoreFile, write_counted
 from lidtools.options import Options, option
 
 
@@ -19,7 +19,7 @@ class TnormOptions(Options):
 
 
 def run(options: TnormOptions, scores: ScoreFile, scores_out: OutputName) -> None:
-    from lidtools.io.scores import read_scores, write_scores
+    from lidtools.io.scores import read_scores
     from lidtools.scores.norms import tnorm
 
-    write_scores(scores_out, tnorm(scores, read_scores(options.cohort_scores) if options.cohort_scores else None))
+    write_counted(scores_out, tnorm(scores, read_scores(options.cohort_scores) if options.cohort_scores else None))

@@ -4,11 +4,10 @@ e.g.: znorm models_x_impostors scores scores.znorm
 """
 
 from lidtools.cli.arguments import OutputName
-from lidtools.cli.scores._shared import ScoreFile
+from lidtools.cli.scores._shared import ScoreFile, write_counted
 
 
 def run(impostor_scores: ScoreFile, scores: ScoreFile, scores_out: OutputName) -> None:
-    from lidtools.io.scores import write_scores
     from lidtools.scores.norms import znorm
 
-    write_scores(scores_out, znorm(scores, impostor_scores))
+    write_counted(scores_out, znorm(scores, impostor_scores))

@@ -7,7 +7,7 @@ e.g.: ztnorm models_x_impostors cohort_x_tests cohort_x_impostors scores scores.
 """
 
 from lidtools.cli.arguments import OutputName
-from lidtools.cli.scores._shared import CohortOptions, ScoreFile, read_speakers
+from lidtools.cli.scores._shared import CohortOptions, ScoreFile, read_speakers, write_counted
 
 
 def run(
@@ -18,9 +18,8 @@ def run(
     scores: ScoreFile,
     scores_out: OutputName,
 ) -> None:
-    from lidtools.io.scores import write_scores
     from lidtools.scores.norms import ztnorm
 
-    write_scores(
+    write_counted(
         scores_out, ztnorm(scores, impostor_scores, cohort_scores, cohort_impostor_scores, read_speakers(options))
     )
