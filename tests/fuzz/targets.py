@@ -50,6 +50,7 @@ J=2 S=0 E=2
 
 def accepted(target, path, data):
     """Give the bytes to each parser, and return how many took them."""
+    Path(path).unlink(missing_ok=True)  # ext4 waits for the disk when a file is overwritten
     Path(path).write_bytes(data)
     count = 0
     for parse in target.parsers:
@@ -129,7 +130,10 @@ def model_header(path):
         writer.write("lidtools:fusion:1", checked[None].astype("f4"))
         writer.write("weights", np.ones((1, 2)))
         writer.write("offsets", np.zeros((1, 2)))
-    read_model(other, Fusion)
+    try:
+        read_model(other, Fusion)
+    finally:
+        Path(other).unlink()
 
 
 def audio_seeds(path):
