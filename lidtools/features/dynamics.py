@@ -47,10 +47,14 @@ def add_deltas(feats: Array, options: DeltaOptions) -> Array:
 
 
 def shifted_deltas(feats: Array, options: SdcOptions) -> Array:
-    """Stack the deltas at t, t + P, ... t + (k - 1) P behind the first N cepstra: (T, D) -> (T, N (1 + k))."""
-    cepstra = _extend(leading_columns(feats, options.n), options.d, options.d + options.p * (options.k - 1))
+    """Stack the deltas at t, t + P, ... t + (k - 1) P behind the first N cepstra: (T, D) -> (T, N (1 + k)).
+
+    If `centred`, the blocks lie k // 2 places earlier.
+    """
+    before = options.d + options.p * (options.k // 2) * options.centred
+    cepstra = _extend(leading_columns(feats, options.n), before, options.d + options.p * (options.k - 1))
     deltas = _slope(cepstra, options.d)
-    statics = [cepstra[options.d :]] if options.static else []
+    statics = [cepstra[before:]] if options.static else []
     return _side_by_side(
         [block[: len(feats)] for block in statics + [deltas[i * options.p :] for i in range(options.k)]]
     )

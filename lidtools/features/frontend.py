@@ -10,7 +10,7 @@ from lidtools.features.blocks import BLOCK_FRAMES, map_blocks
 from lidtools.features.dynamics import add_deltas, shifted_deltas
 from lidtools.features.frames import Cepstra
 from lidtools.features.lpcc import lp_cepstra
-from lidtools.features.mfcc import mel_cepstra
+from lidtools.features.mfcc import invertible, mel_cepstra, root_cepstra
 from lidtools.features.normalise import VARIANCE_FLOOR, rasta, sliding_cmvn, warp_features
 from lidtools.features.options import FrontEndOptions
 from lidtools.features.resample import resampled
@@ -59,10 +59,10 @@ def analyse(samples: Signal, rate: float, key: str, options: FrontEndOptions) ->
     if options.lpc_order:
         cepstra = lp_cepstra(signal, key, options.cepstra, options.lpc_order, options.cepstra.num_ceps)
     else:
-        cepstra = mel_cepstra(signal, key, options.cepstra)
+        cepstra = mel_cepstra(signal, key, invertible(options.cepstra) if options.root else options.cepstra)
     voiced = _speech_frames(cepstra, options)
 
-    statics = cepstra.values
+    statics = root_cepstra(cepstra.values, voiced, options.root, options.cepstra) if options.root else cepstra.values
     del cepstra
     if not options.keep_c0:
         statics = statics[:, :-1] if options.cepstra.htk_compat and not options.lpc_order else statics[:, 1:]

@@ -42,6 +42,7 @@ def mel_filters(options: MfccOptions, fft_size: int) -> Array:
     return filters
 
 
+@lru_cache(maxsize=64)
 def _cosine_transform(options: MfccOptions) -> Array:
     """Return the liftered orthonormal DCT, and a last row that averages: (num_ceps + 1, num_mel_bins)."""
     bins, order = options.num_mel_bins, np.arange(options.num_ceps)[:, None]
@@ -115,3 +116,21 @@ def mel_cepstra(samples: Signal, key: str, options: MfccOptions) -> Cepstra:
     stride, _, depth = analyser.first.shape
     cepstra = analyse_frames(samples, key, options, options.num_ceps, analyser, rows=stride * depth)
     return replace(cepstra, values=np.roll(cepstra.values, -1, axis=1)) if options.htk_compat else cepstra
+
+
+@lru_cache(maxsize=64)
+def invertible(options: MfccOptions) -> MfccOptions:
+    """Return the options whose cepstra are an orthonormal transform of the log mel energies."""
+    return replace(options, num_ceps=options.num_mel_bins, cepstral_lifter=0.0, use_energy=False, htk_compat=False)
+
+
+def root_cepstra(cepstra: Array, voiced: Array, root: float, options: MfccOptions) -> Array:
+    """Turn `invertible` cepstra (T, num_mel_bins) into those of the mel energies to the power `root`: (T, num_ceps).
+
+    A root follows noise in the spectrum's valleys less than the logarithm does. Each band is first divided by its mean
+    over the `voiced` frames, which removes the channel.
+    """
+    bands = cepstra @ _cosine_transform(invertible(options))[:-1].astype(np.float32)
+    bands -= np.log((voiced / np.count_nonzero(voiced)).astype(np.float32) @ np.exp(bands))
+    bands *= root
+    return np.exp(bands, out=bands) @ _cosine_transform(options)[:-1].T.astype(np.float32)

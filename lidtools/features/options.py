@@ -99,6 +99,7 @@ class SdcOptions(Options):
     p: int = option(3, "Frames from one block to the next.", minimum=1, maximum=100)
     k: int = option(7, "Number of blocks.", minimum=1, maximum=100)
     static: bool = option(True, "Put the static cepstra first.")
+    centred: bool = option(False, "Put the middle block at the frame; if false, the first is there, as in Kaldi.")
 
 
 @dataclass(frozen=True)
@@ -133,6 +134,9 @@ class FrontEndOptions(Options):
     lpc_order: int = option(
         0, "If positive, take LPCC from a predictor of this order, not MFCC.", minimum=0, maximum=100
     )
+    root: float = option(
+        0.0, "If positive, take this power of the mel energies in place of their logarithm.", minimum=0, maximum=1
+    )
     keep_c0: bool = option(True, "Keep the energy or C0 among the features.")
     channel_norm: str = option("cmn", "What removes the channel from the cepstra.", choices=("cmn", "rasta", "none"))
     cmvn: CmvnOptions = CmvnOptions(cmn_window=300, center=True)
@@ -152,6 +156,8 @@ class FrontEndOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.root and (self.lpc_order or self.cepstra.htk_compat or self.cepstra.use_energy):
+            raise UsageError("--root needs --use-energy=false, and neither --lpc-order nor --htk-compat")
         statics, needed = self.cepstra.num_ceps - (not self.keep_c0), self.sdc.n if self.dynamics == "sdc" else 1
         if statics < needed:
             raise UsageError(f"--num-ceps and --keep-c0 leave {statics} cepstra, but the dynamics need {needed}")
@@ -161,4 +167,18 @@ _LID = FrontEndOptions()
 _SID_CEPSTRA = replace(_LID.cepstra, frame_length=25.0, num_ceps=20, num_mel_bins=26, high_freq=-50.0)
 _SID = replace(_LID, cepstra=_SID_CEPSTRA, dynamics="deltas")
 
-FRONT_ENDS = {"lid": _LID, "sid": _SID, "lpcc": replace(_SID, lpc_order=18)}
+
+def _centred_sdc(n: int, d: int, p: int, k: int, root: float = 0, band: MfccOptions = _LID.cepstra) -> FrontEndOptions:
+    cepstra = replace(band, num_ceps=n, use_energy=False)
+    return replace(_LID, cepstra=cepstra, root=root, channel_norm="none", sdc=SdcOptions(n, d, p, k, centred=True))
+
+
+FRONT_ENDS = {
+    "lid": _LID,
+    "sid": _SID,
+    "lpcc": replace(_SID, lpc_order=18),
+    "lid-fast": _centred_sdc(7, 1, 2, 5, root=0.15),
+    "lid-slow": _centred_sdc(7, 3, 5, 5),
+    "lid-fine": _centred_sdc(10, 1, 3, 3),
+    "lid-low": _centred_sdc(7, 2, 3, 4, root=0.15, band=replace(_LID.cepstra, num_mel_bins=18, high_freq=2400.0)),
+}

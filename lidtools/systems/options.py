@@ -12,7 +12,9 @@ from lidtools.vectors.discriminant_options import DiscriminantOptions
 
 @dataclass(frozen=True)
 class LanguageOptions(Options):
-    front_ends: tuple[str, ...] = option(("lid",), "The front ends of extract-feats whose scores are fused.")
+    front_ends: tuple[str, ...] = option(
+        ("lid-fast", "lid-slow", "lid-fine", "lid-low"), "The front ends of extract-feats whose scores are fused."
+    )
     speeds: tuple[float, ...] = option(
         (0.87, 1.15), "Also train on copies at these speeds, if there are under 20 hours of speech."
     )

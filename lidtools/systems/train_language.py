@@ -8,6 +8,7 @@ others that lack some languages too, which show what an unknown language looks l
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -43,7 +44,7 @@ from lidtools.vectors.discriminant_options import SoftenOptions
 from lidtools.vectors.fisher import fisher_vector, soften
 
 DEFAULTS = LanguageOptions()
-SECONDS_PER_GAUSSIAN, MOST_GAUSSIANS = 20, 512
+SECONDS_PER_GAUSSIAN, MOST_GAUSSIANS = 15, 512
 AUGMENT_BELOW_SECONDS = 20 * 3600
 ENCODER_AVERAGE, ENCODER_CHUNK = 4, 45
 CROP_SECONDS, CROPS = (1.0, 3.0), 1000
@@ -139,31 +140,30 @@ def _train_view(
     def vector(speech: Array) -> Array:
         return fisher_vector(ubm, compute_stats(kernel, speech))
 
-    def example(source: tuple[int, Array | float]) -> Array:
-        piece, speech = corpus[source[0]], source[1]
-        if isinstance(speech, float):
-            speech = extract(change_speed(piece.samples, speech), rate, piece.key)
-        return vector(speech)
-
     def test(index: int) -> tuple[Array, int]:
-        speech = frames.get(index, ubm.means[:0]) if index < len(corpus) else None
-        speech = extract(plan.crops[index - len(corpus)][1], rate, "") if speech is None else speech
+        if index < len(corpus):
+            speech = frames.get(index, np.empty((0, ubm.dim)))
+        else:
+            speech = extract(plan.crops[index - len(corpus)][1], rate, "")
         return vector(speech), len(speech)
 
-    is_encoder = isinstance(extract, Encoder)
-    sources: list[tuple[int, Array | float]] = [
-        (index, part)
-        for index, whole in frames.items()
-        for part in (chunks(whole, ENCODER_CHUNK) if is_encoder else [whole])
-    ]
-    sources += [(index, float(speed)) for speed in plan.speeds for index in frames]
-    examples, owners = on_disk((len(sources), dim)), []
-    for row, (index, result) in enumerate(with_speech(example, sources, "Training vectors")):
-        examples[row] = result
-        owners.append(sources[index][0])
     tests, seconds = on_disk((len(plan.owners), dim)), np.zeros(len(plan.owners))
-    for index, (result, count) in with_speech(test, range(len(tests)), "Held-out tests"):
+    for index, (result, count) in with_speech(test, range(len(tests)), "Vectors"):
         tests[index], seconds[index] = result, count * frame_seconds(front_end)
+
+    def at_speed(index: int, speed: float) -> Array:
+        if speed == 1:
+            return tests[index]
+        return vector(extract(change_speed(corpus[index].samples, speed), rate, corpus[index].key))
+
+    if isinstance(extract, Encoder):
+        makers = [(index, partial(vector, part)) for index in frames for part in chunks(frames[index], ENCODER_CHUNK)]
+    else:
+        makers = [(index, partial(at_speed, index, speed)) for speed in (1, *plan.speeds) for index in frames]
+    examples, owners = on_disk((len(makers), dim)), []
+    for row, (index, result) in enumerate(with_speech(lambda maker: maker[1](), makers, "Training examples")):
+        examples[row] = result
+        owners.append(makers[index][0])
 
     labels, count = [corpus[index].label for index in owners], options.discriminant.folds
     closed = [plan.folds[owners] != fold for fold in range(count)]

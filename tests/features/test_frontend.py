@@ -2,11 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.fft import dct
 from scipy.signal import lfilter
 
 from lidtools.errors import NothingToDoError
 from lidtools.features.frontend import analyse, extract_features
-from lidtools.features.mfcc import mel_cepstra
+from lidtools.features.mfcc import mel_cepstra, mel_filters
 from lidtools.features.options import FRONT_ENDS, MfccOptions
 
 RATE = 8000
@@ -54,3 +55,22 @@ def test_dither_has_its_stated_power_and_follows_the_key():
     assert np.exp(first.log_energy).mean() == pytest.approx(4 * 399, rel=0.02)
     np.testing.assert_array_equal(first.values, again.values)
     assert abs(np.corrcoef(first.log_energy, other.log_energy)[0, 1]) < 0.15
+
+
+def test_root_cepstra_and_centred_sdc_follow_the_formulas():
+    options = replace(FRONT_ENDS["lid-fast"], utterance_norm="none", drop_unvoiced=False)
+    options = replace(options, cepstra=replace(options.cepstra, dither=0.0, cepstral_lifter=0.0))
+    samples = SYLLABLES[:RATE] + 20 * WHITE[:RATE]
+    found = analyse(samples, RATE, "key", options)
+
+    frames = np.lib.stride_tricks.sliding_window_view(samples, 160)[::80]
+    frames = frames - frames.mean(axis=1, keepdims=True)
+    frames = (frames - 0.97 * np.column_stack([frames[:, 0], frames[:, :-1]])) * np.hanning(160) ** 0.85
+    bands = np.abs(np.fft.rfft(frames, 256)) ** 2 @ mel_filters(options.cepstra, 256).T
+    statics = dct((bands / bands[found.voiced].mean(axis=0)) ** 0.15, norm="ortho")[:, :7]
+
+    def at(lag):
+        return statics.take(np.arange(len(statics)) + lag, axis=0, mode="clip")
+
+    expected = np.hstack([statics, *((at(lag + 1) - at(lag - 1)) / 2 for lag in (-4, -2, 0, 2, 4))])
+    np.testing.assert_allclose(found.feats, expected, atol=1e-3)

@@ -12,7 +12,7 @@ for speed in 1 0.87 1.15; do
 done
 
 views=()
-for front_end in lid; do
+for front_end in lid-fast lid-slow lid-fine lid-low; do
   view=views/$front_end extract=(extract-feats --allow-empty "--front-end=$front_end")
   views+=("$view")
   mkdir -p "$view"
