@@ -38,7 +38,8 @@ def bipartitions(blocks: Blocks, changes: Array, count: int) -> Array:
     """Return up to `count` ways to give the segments to two speakers (count x B, bool).
 
     Each is the sign of a leading eigenvector of the segments' cosine similarities: spectral clustering. They come from
-    the supervectors' covariance when that is smaller, so the cost is linear in the segments, unlike agglomerative clustering.
+    the supervectors' covariance when that is smaller, so the cost is linear in the segments, where that of
+    agglomerative clustering is quadratic.
     """
     vectors = np.add.reduceat(supervectors(blocks), changes)
     sizes = np.add.reduceat(blocks.counts.sum(axis=1), changes)

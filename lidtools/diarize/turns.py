@@ -50,7 +50,11 @@ def assign_sides(cepstra: Array, times: Array, options: DiarizeOptions) -> Array
     blocks = block_statistics(cepstra, times, options.num_gauss)
     changes = detect_changes(blocks, round(options.change_window * FRAME_RATE / BLOCK_FRAMES))
     outcomes = [resegment(blocks, start, options) for start in bipartitions(blocks, changes, options.num_starts)]
-    _, path = max(outcomes, key=lambda outcome: outcome[0], default=(0, np.zeros(len(blocks.starts), bool)))
+    # In a short call, two models cost more likelihood than they gain. But it is known that there are two speakers.
+    splits = [(likelihood, path) for likelihood, path in outcomes if path.any() and not path.all()]
+    if not splits:
+        return np.zeros(len(times), bool)
+    _, path = max(splits, key=lambda split: split[0])
     return np.repeat(path != path[0], np.diff(blocks.starts, append=len(times)))
 
 

@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pytest
 from scipy.signal import lfilter
@@ -5,6 +7,7 @@ from scipy.signal import lfilter
 RATE = 8000
 
 
+@cache
 def synthesise(identity, seconds, seed=0):
     """Syllables of a buzz through three formants. `identity` sets the pitch and the set of vowels."""
     own, rng = np.random.default_rng(identity), np.random.default_rng([identity, seed])

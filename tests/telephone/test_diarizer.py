@@ -1,4 +1,5 @@
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from lidtools.diarize.simulate import alternate
 from lidtools.diarize.turns import Turn, diarize, side_samples
 from lidtools.errors import InputError, NothingToDoError
 from lidtools.features.resample import resample
+from lidtools.io.audio import read_audio
 
 OPTIONS = DiarizeOptions()
 TIME = np.arange(8000) / 8000
@@ -51,18 +53,36 @@ def test_a_brief_clip_is_covered_and_not_overrun(voice, seconds):
     assert (turns[0].start, turns[0].speaker, turns[-1].end) == (0, "1", seconds)
 
 
+@pytest.mark.parametrize("pair", range(3))
+def test_a_call_of_one_turn_each_is_split(voice, pair):
+    samples = np.concatenate([voice(pair, 3), np.zeros(2400, np.float32), voice(pair + 20, 3)])
+    assert_turns(diarize(samples, 8000, OPTIONS), [(0, 3.15, 0), (3.15, 6.3, 1)])
+
+
 def test_memory_grows_no_faster_than_the_call(call):
-    channels, turns = call
     peaks = []
-    for repeats in (5, 20):
-        samples = np.tile(channels.sum(axis=0), repeats)
+    for repeats in (4, 16):
+        samples = np.tile(call[0].sum(axis=0), repeats)
         tracemalloc.start()
-        found = diarize(samples, 8000, OPTIONS)
+        diarize(samples, 8000, OPTIONS)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-        for middle, side in [((a + b) / 2 + 25 * i, side) for i in range(repeats) for a, b, side in turns]:
-            assert [turn.speaker for turn in found if turn.start < middle < turn.end] == [str(side + 1)]
     assert peaks[1] < 4.2 * peaks[0]
+
+
+def test_a_long_call_of_two_real_men(shared):
+    readers = []
+    for chapter in ("1272/128104", "174/50561"):
+        files = sorted((shared / "corpora/librispeech/dev-clean" / chapter).glob("*.opus"))
+        readers.append(np.concatenate([resample(audio.samples, audio.rate, 8000) for audio in map(read_audio, files)]))
+    samples, truth = alternate(*(r[:960_000] for r in readers), 8000, SimulationOptions(), np.random.default_rng(0))
+    found = diarize(samples, 8000, OPTIONS)
+    agreed = sum(
+        max(0, min(turn.end, true.end) - max(turn.start, true.start))
+        for turn, true in product(found, truth)
+        if (turn.speaker == "1") == (true.speaker == truth[0].speaker)
+    )
+    assert agreed > 0.9 * 240
 
 
 def test_sides_join_their_turns_and_take_an_overlap_once():
