@@ -33,7 +33,7 @@ SEARCH = {
         "lponlybeam": 1e-11,
         "pl_window": 0,
     },
-    "words": {"maxhmmpf": 1500, "maxwpf": 10, "ds": 2, "topn": 3},
+    "words": {"maxhmmpf": 800, "maxwpf": 10, "ds": 2, "topn": 2, "wbeam": 1e-22, "lponlybeam": 1e-22},
 }
 PRUNING_SCALE = {"phones": 0.5, "words": 0.1}  # about the inverse of the search's language weight
 
@@ -68,13 +68,18 @@ class Recogniser:
         except ImportError:
             raise InputError("the recogniser is not installed: run pip install 'lidtools[tokens]'") from None
         self.options = options
-        models = {}
-        with tempfile.NamedTemporaryFile("w") as lexicon:
-            if options.unit == "phones":
-                lexicon.writelines(f"{phone} {phone}\n" for phone in PHONES.split())
-                lexicon.flush()
-                models = {"dict": lexicon.name, "lm": pocketsphinx.get_model_path("en-us/en-us-phone.lm.bin")}
-            self._decoder = pocketsphinx.Decoder(loglevel="FATAL", fwdflat=False, **models, **SEARCH[options.unit])
+        models = Path(pocketsphinx.get_model_path("en-us"))
+        if options.unit == "phones":
+            grammar, entries = str(models / "en-us-phone.lm.bin"), [f"{phone} {phone}" for phone in PHONES.split()]
+        else:
+            grammar = str(models / "en-us.lm.bin")
+            entries = (models / "cmudict-en-us.dict").read_text(encoding="utf-8").splitlines()
+            entries = _commonest(entries, pocketsphinx.NGramModel.readfile(grammar), options.vocabulary_size)
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as lexicon:
+            print(*entries, sep="\n", file=lexicon, flush=True)
+            self._decoder = pocketsphinx.Decoder(
+                loglevel="FATAL", fwdflat=False, lm=grammar, dict=lexicon.name, **SEARCH[options.unit]
+            )
         self._language_model = self._decoder.get_lm()
         self._graph_cost = lru_cache(1 << 16)(self._bigram_cost)
 
@@ -147,6 +152,13 @@ class Recogniser:
             return []
         finally:
             self._decoder.activate_search()
+
+
+def _commonest(entries: list[str], language_model: Any, size: int) -> list[str]:
+    """Keep the dictionary's lines, `word[(n)] phone...`, for the words of highest unigram probability."""
+    words = [entry.split()[0].partition("(")[0] for entry in entries]
+    kept = set(sorted(dict.fromkeys(words), key=lambda word: -language_model.prob([word]))[:size])
+    return [entry for entry, word in zip(entries, words, strict=True) if word in kept]
 
 
 def _timed(spans: Iterable[tuple[str, int, int]], first_frame: int) -> list[TimedToken]:

@@ -135,6 +135,7 @@ def weighted_vector(model: NgramModel, utterance: NgramCounts, options: Weightin
     rarity = 1 / model.frequencies[counts.indices]
     weights = np.sqrt(rarity) if options.weighting == "tfllr" else np.log(rarity) + 1
     values = _shares(counts.values, model.orders[counts.indices]) * np.minimum(weights, options.max_weight)
+    values **= options.power
     if options.length_norm:
         values /= np.linalg.norm(values)
     return SparseVector(counts.dim, counts.indices, values)

@@ -22,28 +22,29 @@ class NgramOptions(Options):
 
 @dataclass(frozen=True)
 class NgramLlrOptions(Options):
-    relevance: float = option(100.0, "Count of a history at which target and background weigh the same.", above=0.0)
+    relevance: float = option(10.0, "Count of a history at which target and background weigh the same.", above=0.0)
 
 
 @dataclass(frozen=True)
 class WeightingOptions(Options):
     weighting: str = option("tfllr", "tfllr suits phones and tflog words.", choices=("tfllr", "tflog"))
     max_weight: float = option(400.0, "Cap on the weight of a rare n-gram.", above=0.0)
-    length_norm: bool = option(True, "Scale each vector to unit length.")
+    power: float = option(1.0, "Then raise each value to this power.", above=0.0, maximum=1.0)
+    length_norm: bool = option(False, "Then scale each vector to unit length.")
 
 
 @dataclass(frozen=True)
 class TreeOptions(Options):
     vocabulary_size: int = option(512, "Keep this many commonest tokens; the rest become one.", minimum=1, maximum=4096)
     max_leaves: int = option(128, "Stop growing at this many leaves.", minimum=1, maximum=4096)
-    min_leaf_count: float = option(500.0, "Smallest count that a split may leave on either side.", above=0.0)
-    min_gain: float = option(0.01, "Smallest fall in entropy that earns a split, in nats per token.", minimum=0.0)
+    min_leaf_count: float = option(100.0, "Smallest count that a split may leave on either side.", above=0.0)
+    min_gain: float = option(0.002, "Smallest fall in entropy that earns a split, in nats per token.", minimum=0.0)
     smoothing: float = option(100.0, "Count at which a node and its parent weigh the same.", above=0.0)
 
 
 @dataclass(frozen=True)
 class TreeAdaptOptions(Options):
-    relevance: float = option(300.0, "Count at which a node's target data and its prior weigh the same.", above=0.0)
+    relevance: float = option(100.0, "Count at which a node's target data and its prior weigh the same.", above=0.0)
 
 
 @dataclass(frozen=True)
@@ -55,4 +56,5 @@ class DurationOptions(Options):
 @dataclass(frozen=True)
 class DecodeOptions(Options):
     unit: str = option("phones", "What to recognise.", choices=("phones", "words"))
-    lattice_beam: float = option(8.0, "Keep the lattice paths within this cost of the best.", minimum=0.0)
+    vocabulary_size: int = option(8000, "With --unit=words: know only this many commonest words.", minimum=1)
+    lattice_beam: float = option(10.0, "Keep the lattice paths within this cost of the best.", minimum=0.0)

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise, product
 
 import numpy as np
@@ -61,9 +62,11 @@ def test_vectors_give_the_weighted_kernel(weighting, squash):
     background, first, second = ({g: n / len(t) for g, n in Counter(events(t)).items()} for t in texts)
     expected = sum(first.get(g, 0) * second.get(g, 0) * min(4.5, squash(1 / p)) ** 2 for g, p in background.items())
     model = estimate_ngrams(count(texts[0], 2), NgramOptions(min_count=1))
-    options = WeightingOptions(weighting=weighting, max_weight=4.5, length_norm=False)
+    options = WeightingOptions(weighting=weighting, max_weight=4.5)
     one, other = (dense(weighted_vector(model, count(text, 2), options)) for text in texts[1:])
     assert one @ other == pytest.approx(expected)
+    rooted = weighted_vector(model, count(texts[1], 2), replace(options, power=0.5, length_norm=True))
+    assert dense(rooted) == pytest.approx(np.sqrt(one / one.sum()))
 
 
 def test_rare_and_unknown_ngrams_are_left_out():

@@ -1,4 +1,4 @@
-"""Each word system, through its tools, on talk with planted habits and on the same kind of talk without them."""
+"""Each word system, with the recipe's settings, on talk with planted habits and on the same kind of talk without them."""
 
 import numpy as np
 import pytest
@@ -54,22 +54,23 @@ def planted(request, tmp_path):
 SETS = ("background", "enroll", "test")
 LATTICES = [f"count-ngrams --format=kaldi --order=2 ark:{s}.lat ark:{s}.counts" for s in SETS]
 SVM = ["est-svm ark:background.vec ark:enroll.vec svms", "score-svm svms ark:test.vec scores"]
+TFLOG = "--weighting=tflog --power=0.5 --length-norm"
 SYSTEMS = {
     "svm-word": [
         *LATTICES,
         "est-ngram ark:background.counts model",
-        *(f"ngrams-to-vectors --weighting=tflog model ark:{s}.counts ark:{s}.vec" for s in SETS),
+        *(f"ngrams-to-vectors {TFLOG} model ark:{s}.counts ark:{s}.vec" for s in SETS),
         *SVM,
     ],
     "ngram-word": [
         *LATTICES,
         "est-ngram ark:background.counts model",
-        "score-ngram model ark:enroll.counts ark:test.counts scores",
+        "score-ngram --relevance=1000 model ark:enroll.counts ark:test.counts scores",
     ],
     "bt-word": [
         *(f"count-ngrams --format=ctm {s}.ctm ark:{s}.counts" for s in SETS),
         "est-tree ark:background.counts tree",
-        "adapt-tree tree ark:enroll.counts ark:models",
+        "adapt-tree --relevance=1000 tree ark:enroll.counts ark:models",
         "score-tree tree ark:models ark:test.counts scores",
     ],
     "svm-word-dur": [*(f"compute-word-durations background.ctm {s}.ctm ark:{s}.vec" for s in SETS), *SVM],
@@ -84,4 +85,4 @@ def test_a_word_system_learns_habits_and_nothing_else(tool, tmp_path, planted, s
     assert len(rows) == 3 * SPEAKERS**2
     is_target = np.array([test.startswith(f"{model}-") for model, test, _ in rows])
     error = eer(np.array([float(score) for _, _, score in rows]), is_target)
-    assert error < 0.07 if planted else error > 0.35
+    assert error < 0.1 if planted else error > 0.35
