@@ -29,6 +29,7 @@ lfa_rank=32  # Session factors.
 ranks=0,8,16,32,64,128  # Points of the figure of EER against rank; empty for no figure.
 variants=true  # Add a row for the effect of each compensation and each normalisation.
 tokens=  # Folder with a recogniser's ready output, in place of decoding.
+token_utts=0  # Recognise only this many utterances of each background session; 0 is all.
 conf=  # Folder of TOOL.conf files, each given to every call of its tool.
 nj=$(cores)  # Jobs side by side.
 cmd=run.py  # Job launcher: run.py, slurm.py or a site's queue.pl, with its options.
@@ -38,8 +39,8 @@ parse_options "$@"
 require background cohort enroll test trials work
 choose_systems "$utils/sid" \
   gmm-ubm,gmm-atnorm,gmm-lfa,svm-gsv,svm-gsv-lpcc,svm-glds,svm-mllr,ivector-plda,fusion-spectral
-[[ $sample_rate,$num_gauss,$nap_rank,$lfa_rank,$ranks =~ ^([0-9]+,){4}[0-9,]*$ ]] ||
-  usage_error "--sample-rate, --num-gauss and the ranks take whole numbers"
+[[ $sample_rate,$num_gauss,$nap_rank,$lfa_rank,$token_utts,$ranks =~ ^([0-9]+,){5}[0-9,]*$ ]] ||
+  usage_error "--sample-rate, --num-gauss, --token-utts and the ranks take whole numbers"
 [[ -z $tokens ]] || tokens=$(absolute "$tokens")
 
 # shellcheck source=utils/sid/_data.sh

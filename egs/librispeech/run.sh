@@ -13,6 +13,7 @@ corpora=  # Folder that holds librispeech/ or LibriSpeech/.
 protocol=  # Folder with the lists that README.md describes. Without it, they are made from the corpus.
 work=$here/work  # Folder for all that is made.
 cmd=$train_cmd  # Job launcher.
+two_wire=false  # Also run the two-wire condition.
 parse_options --forward "$@"
 require corpora
 
@@ -40,4 +41,5 @@ for list in "$protocol"/{test.seg2utt,enroll_*.spk2utt,trials_*,crossbook_*}; do
 done
 
 run_sid.sh --background "$data/background" --cohort "$data/cohort" --enroll "$data/eval" --test "$data/eval" \
-  --trials "$data/trials" --work "$work" --cmd "$cmd" "${forwarded[@]}"
+  --trials "$data/trials" --work "$work" --cmd "$cmd" --token-utts 2 "${forwarded[@]}"
+if $two_wire; then "$here/local/two_wire.sh" --work "$work" --cmd "$cmd" "${forwarded[@]}"; fi
