@@ -23,6 +23,7 @@ require background enroll test work
 [[ $num_gauss,$ubm_recordings =~ ^[1-9][0-9]*,[1-9][0-9]*$ ]] || usage_error "--num-gauss and --ubm-recordings take positive numbers"
 for set in enroll test; do
   [[ ! $work/$set -ef $enroll && ! $work/$set -ef $test ]] || die "--work: $work/$set is an input; choose another folder"
+  [[ ! -f $work/$set/wav.scp || -f $work/$set/call2side ]] || die "--work: $work/$set holds other data; choose another folder"
   # A single part is a clean copy whose paths hold anywhere.
   split-data --num-jobs=1 -- "${!set}" "$work/data/$set" >/dev/null
   printf -v "$set" %s "$(absolute "${!set}")"

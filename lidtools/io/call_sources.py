@@ -44,7 +44,7 @@ class SpeechSource:
     def excerpt(self, group: str, length: int, rng: np.random.Generator) -> Array:
         """Return `length` samples of a group, from a random utterance on, and round again if they run out."""
         keys, pieces = self.groups[group], []
-        for index in cycle(np.roll(np.arange(len(keys)), rng.integers(len(keys)))):
+        for index in cycle(np.roll(np.arange(len(keys)), rng.integers(len(keys))).tolist()):
             pieces.append(self._read(keys[index])[:length])
             if not (length := length - len(pieces[-1])):
                 break

@@ -25,7 +25,7 @@ def _read_condition(condition: str, discs: Discs) -> tuple[dict[str, list[Side]]
     """Return the models that a condition's trials use, and the trials."""
     train, test = split_condition(condition)
     trials = read_index(index := discs.find(f"{condition}.ndx"), is_summed(test))
-    models = {}
+    models: dict[str, list[Side]] = {}
     for sex, folder in [("f", "female"), ("m", "male")]:
         if wanted := {trial.model for trial in trials if trial.sex == sex}:
             listed = read_models(path := discs.find(f"{folder}/{train}.trn"), is_summed(train))

@@ -102,3 +102,30 @@ def test_harper_valley_recipe_reports_md_evals_errors(shell, need, root, tmp_pat
     scored, missed, false_alarm, confusion, _ = map(float, rows["wrong"])
     assert (scored, missed, confusion) == (10.1, 0, round(100 * 1.4 / 10.1, 1))
     assert false_alarm == pytest.approx(100 * 3.4 / 10.1, abs=1)
+
+
+def test_two_wire_script_on_a_plain_pair_of_directories(shell, tool, root, voice):
+    def record(path, *speakers):
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        seed = len(list(Path().rglob("*.wav")))
+        soundfile.write(path, np.concatenate([voice(who, 3, seed) for who in speakers]) / 32768, 8000)
+
+    record("enroll_audio/anna/1.wav", 0, 21)
+    record("enroll_audio/anna/2.wav", 22, 0)
+    record("test_audio/anna/3.wav", 23, 0)
+    soundfile.write("test_audio/anna/silent.wav", np.zeros(8000), 8000)
+    for speaker in range(100, 110):
+        record(f"other_audio/{speaker}/1.wav", speaker)
+    for name in ("enroll", "test", "other"):
+        tool("make-data-dir", "--columns=spk", f"{name}_audio", name)
+
+    command = f"{root}/utils/two_wire.sh --background other --enroll enroll --test test --num-gauss 32 --nj 1 --work"
+    assert "./enroll is an input" in shell(f"{command} .", status=1).stderr
+    shell(f"{command} 'my sides'")
+    assert read_lists("my sides/enroll/enroll.spk2utt") == {"anna": ["anna-1-1", "anna-2-2"]}
+    assert read_lists("my sides/test/call2side") == {"anna-3": ["anna-3-1", "anna-3-2"]}
+    assert (
+        list(audio("my sides/test"))
+        == list(read_map("my sides/test/utt2spk"))
+        == ["anna-3-1", "anna-3-2", "anna-silent"]
+    )
