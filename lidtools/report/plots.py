@@ -41,7 +41,7 @@ def _det_ticks(curves: Curves) -> Array:
     """The ticks, in %, that frame the curves' equal error rates and that the number of trials can resolve."""
     rates = [100 * float(detection.eer()) for _, detection in curves]
     resolution = 100 / max(np.count_nonzero(~detection.is_target) for _, detection in curves)
-    low = min(max(min(rates) / 5, resolution, DET_TICKS[0]), 1)
+    low = min(max(0.01 if min(rates) < 0.5 else 0.1 if min(rates) < 10 else 1, resolution), 1)
     high = 40 if max(rates) < 12 else 60 if max(rates) < 25 else 80 if max(rates) < 65 else 95
     return DET_TICKS[np.searchsorted(DET_TICKS, low, side="right") - 1 : np.searchsorted(DET_TICKS, high) + 1]
 
