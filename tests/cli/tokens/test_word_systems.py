@@ -1,4 +1,4 @@
-"""Each word system, with the recipe's settings, on talk with planted habits and on the same kind of talk without them."""
+"""Each word system, with the settings of its recipe, on talk with planted habits and on talk without them."""
 
 import numpy as np
 import pytest
