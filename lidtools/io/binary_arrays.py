@@ -24,12 +24,21 @@ _PLAIN: dict[bytes, tuple[struct.Struct, np.dtype[Any]]] = {
     b"DV ": (_VECTOR, _DOUBLE),
 }
 _COMPRESSED = (b"CM ", b"CM2 ", b"CM3 ")
+_TRUSTED_BYTES = 1 << 24
+"""Past this, memory is taken as the data arrives, and not on a header's word."""
+_MAX_COMPRESSED = 1e30
 _FIXED_RANGES = {4: (-32768, 32767), 6: (0, 255), 7: (0, 1)}
 
 
 def read_exactly(stream: Input, size: int) -> bytes:
     """Read `size` bytes, or say that the input is cut short."""
-    data = stream.read(size)
+    if size <= _TRUSTED_BYTES:
+        data = stream.read(size)
+    else:
+        grown = io.BytesIO()
+        while grown.write(stream.read(min(size - grown.tell(), _TRUSTED_BYTES))):
+            pass
+        data = grown.getvalue()
     if len(data) < size:
         raise InputError(f"truncated: expected {size:,} more bytes, found {len(data):,}")
     return data
@@ -59,6 +68,8 @@ def write_binary_array(stream: BinaryIO, array: Array, compression: int | None =
 
         if compression in _FIXED_RANGES:
             array = np.clip(array, *_FIXED_RANGES[compression])
+        if (peak := np.abs(array).max()) > _MAX_COMPRESSED:
+            raise InputError(f"a matrix can be compressed up to values of {_MAX_COMPRESSED:g}; this one has {peak:g}")
         matio.write_array(_UnmarkedSink(stream), array, compression_method=compression)
         return
     if array.ndim == 2:

@@ -54,10 +54,15 @@ def read_model(rxfilename: str, kind: type[M] | tuple[type[M], ...], ubm: "DiagG
         if text[:8] != b"%08x" % zlib.crc32(text[8:]):
             raise InputError("the model's header is damaged")
         arrays = {name: ARRAY.read(stream) for name in iter(lambda: read_token(stream), "")}
-        header = json.loads(text[8:])
-        if ubm is not None and "ubm" in header:
-            _check_ubm(_restore_array(header["ubm"], arrays), ubm)
-        return _restore(header["model"], found, arrays)
+        try:
+            header = json.loads(text[8:])
+            if ubm is not None and "ubm" in header:
+                _check_ubm(_restore_array(header["ubm"], arrays), ubm)
+            return _restore(header["model"], found, arrays)
+        except InputError:
+            raise
+        except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
+            raise InputError(f"its header does not describe a {found.KIND}") from None
 
 
 def _version(kind: type) -> int:

@@ -2,13 +2,13 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from lidtools.errors import InputError, UsageError
 from lidtools.io.specifiers import is_specifier, parse_rspecifier, parse_wspecifier
-from lidtools.io.streams import FAILURE_MARK, WRITER_FAILED, describe, open_input, open_output
+from lidtools.io.streams import FAILURE_MARK, WRITER_FAILED, Input, describe, open_input, open_output
 
 MAX_LINE_CHARACTERS = 1 << 26
 """Room for a spk2utt line of a million utterances."""
@@ -39,26 +39,37 @@ def shorten(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+@contextmanager
+def decoded(stream: Input, name: str) -> Iterator[TextIO]:
+    """Read an open stream as UTF-8 with any line ends, and leave it open."""
+    text = io.TextIOWrapper(stream, encoding="utf-8")
+    try:
+        yield text
+    except UnicodeDecodeError:
+        raise InputError(f"{describe(name)}: expected UTF-8 text; if this is a list, save it as UTF-8") from None
+    finally:
+        if not stream.closed:
+            text.detach()
+
+
+def require_whole_text(text: str, name: str) -> None:
+    """Refuse what decodes as UTF-8 but is no text, or is the part that a failed tool left."""
+    if "\0" in text:
+        raise InputError(f"{describe(name)}: expected UTF-8 text, found binary data or UTF-16")
+    if FAILURE_MARK in text:
+        raise InputError(f"{describe(name)}: {WRITER_FAILED}")
+
+
 def read_lines(name: str) -> Iterator[tuple[int, str]]:
     """Yield the number and the stripped text of each line that is not blank."""
-    with open_input(list_source(name)) as stream:
-        text = io.TextIOWrapper(stream, encoding="utf-8")
-        try:
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
-                if len(line) > MAX_LINE_CHARACTERS:
-                    raise InputError(f"{place(name, number)}: longer than {MAX_LINE_CHARACTERS:,} characters")
-                if "\0" in line:
-                    raise InputError(f"{place(name, number)}: expected UTF-8 text, found binary data or UTF-16")
-                # Files joined by `cat` have a BOM on later lines too.
-                if line := line.lstrip("\ufeff").strip():
-                    if line == FAILURE_MARK:
-                        raise InputError(f"{describe(name)}: {WRITER_FAILED}")
-                    yield number, line
-        except UnicodeDecodeError:
-            raise InputError(f"{describe(name)}: expected UTF-8 text; if this is a list, save it as UTF-8") from None
-        finally:
-            if not stream.closed:
-                text.detach()
+    with open_input(list_source(name)) as stream, decoded(stream, name) as text:
+        for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
+            if len(line) > MAX_LINE_CHARACTERS:
+                raise InputError(f"{place(name, number)}: longer than {MAX_LINE_CHARACTERS:,} characters")
+            require_whole_text(line, name)
+            # Files joined by `cat` have a BOM on later lines too.
+            if line := line.lstrip("\ufeff").strip():
+                yield number, line
 
 
 def read_keyed_lines(name: str) -> Iterator[tuple[int, str, str]]:

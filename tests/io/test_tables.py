@@ -216,3 +216,16 @@ def test_bad_specifiers(specifier):
     for parse in (parse_rspecifier, parse_wspecifier):
         with pytest.raises(UsageError):
             parse(specifier)
+
+
+def test_a_matrix_larger_than_one_read_arrives_whole():
+    large = {"a": np.arange(5 << 20, dtype="f4").reshape(-1, 4)}
+    save("ark:x", large)
+    assert_same(dict(read_table("ark:cat x |")), large)
+    with pytest.raises(InputError, match="truncated"):
+        list(read_table("ark:head -c -1 x |"))
+
+
+def test_compression_refuses_a_range_that_it_cannot_hold(tool):
+    save("ark:x", {"a": np.array([[-2e38, 2e38]])})
+    assert "compressed" in tool("copy-feats", "--compress", "ark:x", "ark:y", status=255).stderr
