@@ -6,8 +6,8 @@ import signal
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import IO, TYPE_CHECKING, Any, BinaryIO, TypeAlias, cast
 
 from lidtools.errors import InputError, UsageError
 
@@ -65,9 +65,9 @@ def open_input(name: str) -> Iterator[Input]:
 def open_output(name: str) -> AbstractContextManager[BinaryIO]:
     """Open a wxfilename. A file appears when the block ends without an error, or not at all."""
     if name in ("-", ""):
-        return _standard_output()
+        return _stream_to(nullcontext(sys.stdout))
     if name.startswith("|"):
-        return _command(name[1:].strip(), reading=False)
+        return _stream_to(_command(name[1:].strip(), reading=False))
     if name.rstrip().endswith("|"):
         raise UsageError(f"'{name}' is an input pipe; an output pipe is written '| command'")
     if name.startswith(("ark:", "scp:", "ark,", "scp,")):
@@ -89,8 +89,8 @@ def replace_file(path: str) -> Iterator[BinaryIO]:
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     try:
-        with file:
-            yield cast(BinaryIO, file)
+        with _stream_to(file) if in_place else file as stream:
+            yield cast(BinaryIO, stream)
         if not in_place:
             if mode is not None:
                 os.chmod(draft, stat.S_IMODE(mode))
@@ -103,12 +103,31 @@ def replace_file(path: str) -> Iterator[BinaryIO]:
         raise
 
 
+class _Outlet(io.FileIO):
+    """A descriptor whose output cannot be taken back, and that knows whether it has had any."""
+
+    is_used = False
+
+    def write(self, data: Any, /) -> int:
+        self.is_used = True
+        return super().write(data)
+
+
 @contextmanager
-def _standard_output() -> Iterator[BinaryIO]:
-    sys.stdout.flush()
-    # Our own buffer: under PYTHONUNBUFFERED, sys.stdout.buffer makes a system call of every token.
-    with open(sys.stdout.fileno(), "wb", buffering=BUFFER_BYTES, closefd=False) as stream:
-        yield stream
+def _stream_to(sink: AbstractContextManager[IO[Any]]) -> Iterator[BinaryIO]:
+    """Write to standard output, a pipe or a device. A failure part of the way leaves `FAILURE_MARK` at the end."""
+    with sink as target:
+        target.flush()
+        outlet = _Outlet(target.fileno(), "w", closefd=False)
+        with io.BufferedWriter(outlet, BUFFER_BYTES) as stream:
+            try:
+                yield stream
+            except BaseException:
+                with suppress(OSError):
+                    stream.flush()
+                    if outlet.is_used:
+                        outlet.write(f"\n{FAILURE_MARK}\n".encode())
+                raise
 
 
 @contextmanager

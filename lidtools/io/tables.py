@@ -1,7 +1,7 @@
 """Kaldi tables, read in order or written, through any specifier."""
 
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from typing import BinaryIO, Generic, TypeVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from lidtools.io.codecs import MATRIX, Codec
 from lidtools.io.log import ledger
 from lidtools.io.objects import read_token
 from lidtools.io.specifiers import ReadSpecifier, WriteSpecifier, parse_rspecifier, parse_wspecifier, split_ranges
-from lidtools.io.streams import FAILURE_MARK, Input, describe, open_file, open_input, open_output, split_offset
+from lidtools.io.streams import Input, describe, open_file, open_input, open_output, split_offset
 from lidtools.io.text import read_script, shorten
 
 T = TypeVar("T")
@@ -106,7 +106,7 @@ class TableWriter(Generic[T]):
     """The table that `write_table` opens."""
 
     def __init__(self, specifier: WriteSpecifier, codec: Codec[T], stack: ExitStack) -> None:
-        self.codec, self.count = codec, 0
+        self.codec = codec
         self._specifier = specifier
         self._archive: BinaryIO | None = None
         self._script: BinaryIO | None = None
@@ -122,7 +122,6 @@ class TableWriter(Generic[T]):
         """Add an entry."""
         if key.split() != [key]:
             raise InputError(f"a key is one word, but {shorten(key)} is empty or holds a space")
-        self.count += 1
         try:
             if self._archive is None:
                 self._write_own_file(key, value)
@@ -143,13 +142,6 @@ class TableWriter(Generic[T]):
             if stream:
                 stream.flush()
 
-    def mark_failed(self) -> None:
-        """End an unfinished archive so that no reader takes it for whole."""
-        if self._archive and self.count:
-            with suppress(OSError):
-                self._archive.write(f"\n{FAILURE_MARK}\n".encode())
-                self._archive.flush()
-
     def _write_own_file(self, key: str, value: T) -> None:
         if key in self._targets:
             with open_output(self._targets[key]) as stream:
@@ -163,11 +155,7 @@ def write_table(wspecifier: str, codec: Codec[T] = MATRIX) -> Iterator[TableWrit
     """Open a table for writing. Its files appear when the block ends without an error."""
     with ExitStack() as stack:
         writer = TableWriter(parse_wspecifier(wspecifier), codec, stack)
-        try:
-            yield writer
-        except BaseException:
-            writer.mark_failed()
-            raise
+        yield writer
         writer.flush()
 
 

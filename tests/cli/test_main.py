@@ -73,6 +73,12 @@ def test_a_failure_upstream_leaves_no_file_downstream(shell, tmp_path):
     assert os.listdir(tmp_path) == ["in.ark"]
 
 
+def test_a_text_stream_that_breaks_off_is_not_taken_for_whole(shell, tmp_path):
+    result = shell(r"printf 'a 1\n\0\n' | copy-list - - | copy-list - out", status=255)
+    assert "failed before its end" in result.stderr
+    assert os.listdir(tmp_path) == ["in.ark"]
+
+
 def test_a_killed_tool_leaves_nothing(tmp_path, tool_env):
     with subprocess.Popen(
         ["copy-feats", "ark:-", "ark:out"], cwd=tmp_path, env=tool_env, stdin=subprocess.PIPE
