@@ -17,7 +17,7 @@ here=$(dirname "$0")/..
 
 work=$here/work  # The work folder of run.sh.
 enrolment=45s  # The models and trials to use: enroll_NAME.spk2utt and trials_NAME.
-systems=gmm-ubm,gmm-lfa,svm-gsv  # Comma-separated names.
+systems=gmm-lfa,svm-gsv  # Comma-separated names.
 nj=$(cores)  # Jobs side by side.
 cmd=$train_cmd  # Job launcher.
 parse_options --forward "$@"
