@@ -39,5 +39,8 @@ recognise() {
       decode-tokens --allow-empty "--unit=$unit" "--lattices=ark:$folder/JOB.lat" "${flags[@]}" \
       "$folder/split/JOB" "$folder/JOB.txt"
   done
-  for kind in "${kinds[@]}"; do gather "$folder/JOB.$kind" "tokens/$set.$kind" "$pieces"; done
+  for kind in "${kinds[@]}"; do
+    parts "$folder/JOB.$kind" "$pieces"
+    step "log/decode.$set.$kind.log" cat "${parts[@]}" \> "tokens/$set.$kind"
+  done
 }
