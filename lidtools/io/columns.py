@@ -1,6 +1,5 @@
 """Text tables of millions of lines, split a block at a time instead of a line at a time."""
 
-import io
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,8 +9,8 @@ import numpy as np
 
 from lidtools.arrays import Array
 from lidtools.errors import InputError
-from lidtools.io.streams import FAILURE_MARK, WRITER_FAILED, describe, open_file, open_input
-from lidtools.io.text import list_source, place, shorten
+from lidtools.io.streams import describe, open_file, open_input
+from lidtools.io.text import decoded, list_source, place, require_whole_text, shorten
 
 Source = str | PurePath
 """An rxfilename, with or without `ark:`; or a path, which is never taken for a command."""
@@ -49,24 +48,15 @@ class Block:
 def _line_blocks(source: Source) -> Iterator[list[str]]:
     """Yield runs of whole lines."""
     name = str(source)
-    with open_file(name) if isinstance(source, PurePath) else open_input(list_source(name)) as stream:
-        reader = io.TextIOWrapper(stream, encoding="utf-8")
-        try:
-            while text := reader.read(BLOCK_CHARACTERS):
-                rest = reader.readline(MAX_LINE_CHARACTERS)
-                text = (text + rest).replace("\ufeff", "")
-                if "\0" in text:
-                    raise InputError(f"{describe(name)}: expected UTF-8 text, found binary data or UTF-16")
-                if len(rest) == MAX_LINE_CHARACTERS:
-                    raise InputError(f"{describe(name)}: a line is longer than {MAX_LINE_CHARACTERS:,} characters")
-                if FAILURE_MARK in text:
-                    raise InputError(f"{describe(name)}: {WRITER_FAILED}")
-                yield text.removesuffix("\n").split("\n")
-        except UnicodeDecodeError:
-            raise InputError(f"{describe(name)}: expected UTF-8 text; if this is a list, save it as UTF-8") from None
-        finally:
-            if not stream.closed:
-                reader.detach()
+    opened = open_file(name) if isinstance(source, PurePath) else open_input(list_source(name))
+    with opened as stream, decoded(stream, name) as reader:
+        while text := reader.read(BLOCK_CHARACTERS):
+            rest = reader.readline(MAX_LINE_CHARACTERS + 1)
+            text = (text + rest).replace("\ufeff", "")
+            require_whole_text(text, name)
+            if len(rest) > MAX_LINE_CHARACTERS:
+                raise InputError(f"{describe(name)}: a line is longer than {MAX_LINE_CHARACTERS:,} characters")
+            yield text.removesuffix("\n").split("\n")
 
 
 def _parse(lines: list[str], layouts: Sequence[Layout]) -> list[Array] | None:
