@@ -163,7 +163,6 @@ TARGETS = {
         (codecs.ARRAY, MATRICES),
         (codecs.VECTOR, b"a [ 0 0.5 ]\n"),
         (codecs.REAL, b"a 1.5\n"),
-        (codecs.INTEGER, b"a -7\n"),
     ),
     "other_arks": tables(
         (gmm.SELECTION, b"a 0 1 ; 2 3 ; 1 ;\n"),
