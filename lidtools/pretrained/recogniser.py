@@ -22,17 +22,9 @@ MAX_PIECE_FRAMES = 40 * FRAME_RATE  # alignment takes memory in the square of th
 PAUSE_FRAMES = 20
 LOG_UNIT = math.log(1.0001)  # of PocketSphinx's integer scores
 PHONES = "AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH UW V W Y Z ZH"
-SEARCH = {
-    "phones": {
-        "lw": 2.0,
-        "bestpathlw": 2.0,
-        "beam": 1e-16,
-        "pbeam": 1e-16,
-        "lpbeam": 1e-16,
-        "wbeam": 1e-9,
-        "lponlybeam": 1e-11,
-        "pl_window": 0,
-    },
+WEIGHTS = {"phones": {"lw": 2.0, "bestpathlw": 2.0, "pl_window": 0}, "words": {}}
+NARROW_BEAMS = {
+    "phones": {"beam": 1e-16, "pbeam": 1e-16, "lpbeam": 1e-16, "wbeam": 1e-9, "lponlybeam": 1e-11},
     "words": {"maxhmmpf": 800, "maxwpf": 10, "ds": 2, "topn": 2, "wbeam": 1e-22, "lponlybeam": 1e-22},
 }
 PRUNING_SCALE = {"phones": 0.5, "words": 0.1}  # about the inverse of the search's language weight
@@ -75,10 +67,11 @@ class Recogniser:
             grammar = str(models / "en-us.lm.bin")
             entries = (models / "cmudict-en-us.dict").read_text(encoding="utf-8").splitlines()
             entries = _commonest(entries, pocketsphinx.NGramModel.readfile(grammar), options.vocabulary_size)
+        beams = {} if options.wide_search and options.unit == "words" else NARROW_BEAMS[options.unit]
         with tempfile.NamedTemporaryFile("w", encoding="utf-8") as lexicon:
             print(*entries, sep="\n", file=lexicon, flush=True)
             self._decoder = pocketsphinx.Decoder(
-                loglevel="FATAL", fwdflat=False, lm=grammar, dict=lexicon.name, **SEARCH[options.unit]
+                loglevel="FATAL", fwdflat=False, lm=grammar, dict=lexicon.name, **WEIGHTS[options.unit], **beams
             )
         self._language_model = self._decoder.get_lm()
         self._graph_cost = lru_cache(1 << 16)(self._bigram_cost)

@@ -56,5 +56,6 @@ class DurationOptions(Options):
 @dataclass(frozen=True)
 class DecodeOptions(Options):
     unit: str = option("phones", "What to recognise.", choices=("phones", "words"))
+    wide_search: bool = option(False, "With --unit=words: use PocketSphinx's own beams, for fewer errors.")
     vocabulary_size: int = option(8000, "With --unit=words: know only this many commonest words.", minimum=1)
     lattice_beam: float = option(10.0, "Keep the lattice paths within this cost of the best.", minimum=0.0)
