@@ -89,7 +89,7 @@ def measure(workspace: Workspace, arguments: argparse.Namespace) -> Iterator[Row
                 costs.append(workspace.run(command, size, cores, who, arguments.device))
             best = min(costs, key=lambda cost: getattr(cost, arguments.clock))
             note = workspace.output(case.note, size) if case.note and size == case.size else ""
-            print(f"{case.name}, {size}, {who or f'{cores} core(s)'}: {best.wall:.2f} s", file=sys.stderr)
+            print(f"{case.name}, {size}, {who or f'{cores} core(s)'}: {best}", file=sys.stderr)
             yield Row(case, size, cores, peer, best, note)
 
 

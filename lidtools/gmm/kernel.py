@@ -190,7 +190,7 @@ class Kernel:
 
     def _largest(self, values: Array, labels: Array, n: int) -> Array:
         """Return each row's n largest values, largest first, as float64 with their labels in the low bits."""
-        keys = values.astype(np.float64)
+        keys = values.astype(np.float64, order="C")
         bits = keys.view(np.int64)
         bits |= labels
         keys.sort(axis=1)

@@ -87,7 +87,7 @@ TARGETS = [
     light("select-voiced-frames {sdc} {vad} {table}"),
     light("subsample-feats --n=5 {feats} {table}"),
     case("copy-feats {one_utterance} {table}", Peer("import numpy", NUMPY, 1 / 1.5), name="start-up", size="fixed"),
-    case("gmm-global-acc-stats --help", Peer("import numpy", NUMPY, 1), name="--help", size="fixed"),
+    case("gmm-global-acc-stats --help", Peer("import numpy", NUMPY, 1), name="help", size="fixed"),
 ]
 
 OTHERS = [

@@ -26,6 +26,9 @@ class Cost(NamedTuple):
     cpu: float
     memory: float
 
+    def __str__(self) -> str:
+        return f"{self.wall:.2f} s wall, {self.cpu:.2f} s CPU, {self.memory:.0f} MB"
+
 
 class Table(str):
     """An rspecifier whose `script` a command can name too."""
@@ -70,7 +73,7 @@ class Workspace:
             given = {"table": f"ark,scp:{name}.ark,{file}", "file": file, "device": ""}
             command = template.format_map(_Names(self, factor if is_sized else 1, given))
             print(f"making {file}", file=sys.stderr)
-            self._execute(command, cores=0, use_kaldi=False)
+            self._execute(command, cores=1, use_kaldi=False)
         if name in PER_UTTERANCE and factor != 1:
             places = dict(line.split() for line in (self.folder / file).read_text().splitlines())
             keys = ((index, f"u{index % self.utterances(1)}") for index in range(self.utterances(factor)))
@@ -87,8 +90,8 @@ class Workspace:
         return name
 
     def _execute(self, command: str, cores: int, use_kaldi: bool) -> Cost:
-        """Run on the first `cores` cores, or on all if that is 0, with Python as a user's installation has it."""
-        allowed = sorted(os.sched_getaffinity(0))[: cores or None]
+        """Run on the first `cores` cores, with Python as a user's installation has it."""
+        allowed = sorted(os.sched_getaffinity(0))[:cores]
         path = [self.kaldi] * use_kaldi + [str(ROOT / "bin"), os.path.dirname(sys.executable), os.environ["PATH"]]
         env = os.environ | {
             "PATH": os.pathsep.join(path),
