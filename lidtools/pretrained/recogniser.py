@@ -27,6 +27,8 @@ NARROW_BEAMS = {
     "phones": {"beam": 1e-16, "pbeam": 1e-16, "lpbeam": 1e-16, "wbeam": 1e-9, "lponlybeam": 1e-11},
     "words": {"maxhmmpf": 800, "maxwpf": 10, "ds": 2, "topn": 2, "wbeam": 1e-22, "lponlybeam": 1e-22},
 }
+# The acoustic model starts each utterance from the best Gaussians of the one before, so a fixed noise goes before each.
+PRIMER = (1000 * np.random.default_rng(0).standard_normal(10 * FRAME)).astype(np.int16)
 PRUNING_SCALE = {"phones": 0.5, "words": 0.1}  # about the inverse of the search's language weight
 
 
@@ -83,6 +85,7 @@ class Recogniser:
             pcm = np.clip(np.rint(piece), -32768, 32767).astype(np.int16)
             if not pcm.any():
                 continue
+            self._search(PRIMER)
             self._search(pcm)
             if self._decoder.hyp() is None:
                 continue

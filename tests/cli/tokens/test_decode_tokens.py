@@ -12,6 +12,7 @@ from lidtools.io.lattices import LATTICE_CODECS
 from lidtools.io.tables import read_table
 from lidtools.pretrained import recogniser
 from lidtools.tokens.lattice import EPSILON, prune
+from lidtools.tokens.options import DecodeOptions
 
 CHAPTER = "corpora/librispeech/dev-clean/1272/128104"
 SPOKEN = "mister quilter is the apostle of the middle classes and we are glad to welcome his gospel"
@@ -45,6 +46,15 @@ def test_words_come_with_times_phones_and_a_lattice_whatever_came_before(tool, c
     lattice = dict(read_table("ark:lat", LATTICE_CODECS["kaldi"]))["a"]
     best = [token for token in prune(lattice, 0, 0.1).tokens if token != EPSILON]
     assert len(lattice.tokens) > len(best) and SequenceMatcher(None, best, text["a"]).ratio() > 0.7
+
+
+def test_lattices_do_not_depend_on_the_order_of_the_utterances(shared, clips):
+    signals = [soundfile.read(path, 24000, dtype="int16")[0] for path in sorted((shared / CHAPTER).glob("*.opus"))[:8]]
+    decoder = recogniser.Recogniser(DecodeOptions())
+    forward, backward = (
+        [decoder.decode(x).lattice.acoustic_costs.tolist() for x in signals[::step]] for step in (1, -1)
+    )
+    assert forward == backward[::-1]
 
 
 def test_a_long_recording_is_decoded_in_pieces(tool, clips, monkeypatch):
