@@ -11,8 +11,6 @@ from lidtools.cli.subspace._factors import checked_stats
 from lidtools.io.log import warn
 from lidtools.subspace.factor_options import IvectorOptions
 
-BLAS_THREADS = True
-
 
 def run(options: IvectorOptions, ubm: Gmm, stats: MatrixReader, extractor: OutputName) -> None:
     from lidtools.io.models import write_model

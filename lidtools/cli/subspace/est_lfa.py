@@ -12,8 +12,6 @@ from lidtools.cli.subspace._factors import checked_stats
 from lidtools.cli.subspace._within_class import report_rank
 from lidtools.subspace.factor_options import LfaOptions
 
-BLAS_THREADS = True
-
 
 def run(options: LfaOptions, ubm: Gmm, stats: MatrixReader, utt2class: KeyMap, lfa: OutputName) -> None:
     from lidtools.io.models import write_model

@@ -8,8 +8,6 @@ from itertools import islice
 from lidtools.cli.arguments import Gmm, InputName, MatrixReader, VectorWriter
 from lidtools.cli.subspace._factors import checked_stats
 
-BLAS_THREADS = True
-
 
 def run(ubm: Gmm, extractor: InputName, stats: MatrixReader, ivectors: VectorWriter) -> None:
     import numpy as np

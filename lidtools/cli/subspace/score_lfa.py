@@ -11,8 +11,6 @@ from lidtools.cli.scoring import TrialOptions, score_blocks
 from lidtools.cli.subspace._within_class import RankOptions
 from lidtools.subspace.factor_options import LfaScoreOptions
 
-BLAS_THREADS = True
-
 
 def run(
     options: LfaScoreOptions,
