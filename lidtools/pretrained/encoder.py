@@ -56,7 +56,7 @@ class Encoder:
         count = math.ceil(len(keep) / int(options.window * RATE / HOP))
         blocks = [
             self._encode(padded_slice(signal, start * HOP, stop * HOP))[keep[start:stop]]
-            for start, stop in pairwise(np.arange(count + 1) * len(keep) // count)
+            for start, stop in pairwise(index * len(keep) // count for index in range(count + 1))
             if keep[start:stop].any()
         ]
         frames = np.concatenate(blocks)
@@ -85,8 +85,8 @@ def _load(options: EncoderOptions) -> tuple[Any, Any]:
     import transformers
     from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     name = options.encoder
     try:
         settings, _ = transformers.WhisperConfig.get_config_dict(name)

@@ -7,7 +7,9 @@ from lidtools.options import Options, option
 
 @dataclass(frozen=True)
 class EncoderOptions(Options):
-    encoder: str = option("openai/whisper-base", "A Whisper model: its Hugging Face name, or a folder.", metavar="NAME")
+    encoder: str = option(
+        "openai/whisper-small", "A Whisper model: its Hugging Face name, or a folder.", metavar="NAME"
+    )
     layer: int = option(
         0, "Take this layer's output, from 1, and run no later one. 0 is two thirds of the way up.", minimum=0
     )

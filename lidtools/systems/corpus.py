@@ -91,6 +91,8 @@ def _from_folder(folder: str) -> Iterator[_Source]:
         label, *below = os.path.relpath(path, folder).split(os.sep)
         if not below:
             raise InputError(f"expected a folder for each class, as in {os.path.join(folder, 'NAME', label)}: {path}")
+        if not "".join(label.split()).isprintable():
+            raise InputError(f"the folder name {label!a} is not printable UTF-8, so it cannot name a class; rename it")
         session = below[0] if len(below) > 1 else below[0].partition(SESSION_MARK)[0] or below[0]
         yield _Source(path, "_".join(label.split()) or "_", session, partial(_open_track, path))
     for entry in os.scandir(folder):

@@ -21,7 +21,7 @@ class LanguageOptions(Options):
     num_gauss: int = option(0, "Gaussians of each UBM; 0 follows the amount of speech.", minimum=0)
     encoder: str = option(
         "",
-        "Use the frames of this Whisper model, such as openai/whisper-base, in place of the front ends.",
+        "Use the frames of this Whisper model, such as openai/whisper-small, in place of the front ends.",
         metavar="NAME",
     )
     layer: int = option(0, "The encoder's layer, from 1; 0 is two thirds of the way up.", minimum=0)

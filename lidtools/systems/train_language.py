@@ -119,6 +119,8 @@ def _plan(data: Path, options: LanguageOptions) -> _Plan:
             f"the speech of {', '.join(lone)} is all one session, so held-out tests may share a voice with training "
             "and make the error too low and the probabilities too high; name the speakers by folders or in utt2spk"
         )
+    elif len({(piece.label, piece.session) for piece in corpus}) == len(corpus):
+        log("Each recording counts as a new speaker. If speakers recur, name them by folders or in utt2spk.")
     seconds = sum(piece.seconds for piece in corpus)
     size = options.num_gauss or (1 if options.encoder else gaussians_for(seconds, SECONDS_PER_GAUSSIAN, MOST_GAUSSIANS))
     speeds = options.speeds if seconds < AUGMENT_BELOW_SECONDS and not options.encoder else ()
@@ -133,6 +135,9 @@ def _train_view(
 ) -> tuple[View, _Tested]:
     corpus, rate, scratch = plan.corpus, plan.rate, Scratch()
     frames = dict(with_speech(lambda piece: scratch.keep(extract(piece.samples, rate, piece.key)), corpus, "Features"))
+    for label, members in group_by_label(corpus).items():
+        if len({plan.folds[index] for index in members if index in frames}) < 2:
+            raise InputError(f"this front end hears speech in too few of the recordings of {label}; add clearer ones")
     ubm = quick_ubm(frames.values(), plan.num_gauss)
     aligner = soften(ubm, SoftenOptions())
     kernel, dim = Kernel(aligner), ubm.num_gauss * (1 + ubm.dim)

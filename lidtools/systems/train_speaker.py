@@ -163,7 +163,7 @@ def _supervectors(
         stats[row] = sum_stats(stats[index] for index in group)
     seconds = stats[:, :, 0].sum(axis=1) * front_end.cepstra.frame_shift / 1000
     values = np.zeros((len(stats), ubm.means.size), np.float32)
-    for row in np.flatnonzero(seconds):
+    for row in np.flatnonzero(seconds).tolist():
         values[row] = compute_gsv(ubm, stats[row], GSV)
     return ubm, _Vectors(values, seconds)
 
@@ -187,7 +187,8 @@ def _sides(vectors: Array, speakers: Array, used: Array) -> Array:
 
     Impostors from across that divide are too easy, and would make every likelihood ratio too generous.
     """
-    means = np.stack([vectors[used & (speakers == speaker)].mean(axis=0) for speaker in range(speakers.max() + 1)])
+    members = (used & (speakers == np.arange(speakers.max() + 1)[:, None])).astype(np.float32)
+    means = members @ vectors / np.maximum(members.sum(axis=1, keepdims=True), 1)
     means -= means.mean(axis=0)
     return np.linalg.eigh(means @ means.T)[1][:, -1] > 0
 

@@ -131,6 +131,7 @@ def test_a_failure_leaves_no_model_and_keeps_an_old_one(tool, speech, language_m
     [
         ([], "no audio files"),
         (["1.wav"], "a folder for each class"),
+        (["d\x1be/1.wav"], "not printable"),
         (["de/1.wav", "de/2.wav"], "at least two languages"),
         (["de/1.wav", "de/2.wav", "en/1.wav"], "found less of en"),
         (["de/1.wav", "de/2.wav", "en/silent.wav"], "no usable speech for en"),

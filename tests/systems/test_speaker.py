@@ -10,10 +10,11 @@ from lidtools.io.gmm import write_gmm
 from lidtools.io.models import write_model
 from lidtools.io.scores import read_scores
 from lidtools.io.tables import write_table
+from lidtools.systems import train_speaker
 from lidtools.systems.options import SpeakerOptions
 from lidtools.systems.speaker import SpeakerModel
 from lidtools.systems.train_speaker import train_sid
-from tests.pipelines.conftest import record
+from tests.pipelines.conftest import record, speak
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +89,14 @@ def test_scores_equal_those_of_the_tools(tool, readers, tmp_path):
     tool("fuse-scores", "sid.scores", "lpcc.scores", "fused")
     prints = [model.voiceprint([model.statistics(readers / clip, key)]) for key, clip in clips.items()]
     assert model.score(*prints) == pytest.approx(read_scores("fused").values[0], abs=1e-3)
+
+
+def test_a_large_corpus_is_thinned_but_keeps_every_session(tool, tmp_path, monkeypatch):
+    monkeypatch.setattr(train_speaker, "MOST_PIECES", 32)
+    for speaker, language in enumerate(("de", "en", "fr", "sv")):
+        for take in range(12):
+            record(tmp_path / f"data/{speaker}/{take // 11}/{take}.wav", speak(language, take, 0.5))
+    assert "Using 32 pieces" in tool("train-sid", "data", "model").stderr
+    assert SpeakerModel.load("model").summary.sessions == 8
+    shutil.rmtree("data/0")
+    assert "at least 4 speakers" in tool("train-sid", "data", "model", status=255).stderr
