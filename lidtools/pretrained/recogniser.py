@@ -20,6 +20,7 @@ FRAME_RATE = 100
 FRAME = SAMPLE_RATE // FRAME_RATE
 MAX_PIECE_FRAMES = 40 * FRAME_RATE  # alignment takes memory in the square of the length
 PAUSE_FRAMES = 20
+ATTEMPTS = 4
 LOG_UNIT = math.log(1.0001)  # of PocketSphinx's integer scores
 PHONES = "AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH UW V W Y Z ZH"
 WEIGHTS = {"phones": {"lw": 2.0, "bestpathlw": 2.0, "pl_window": 0}, "words": {}}
@@ -82,12 +83,8 @@ class Recogniser:
         """Recognise 16 kHz samples on the int16 scale. The result does not depend on earlier calls."""
         tokens, lattices, phones = [], [], []
         for first, piece in split_at_pauses(samples):
-            pcm = np.clip(np.rint(piece), -32768, 32767).astype(np.int16)
-            if not pcm.any():
-                continue
-            self._search(PRIMER)
-            self._search(pcm)
-            if self._decoder.hyp() is None:
+            pcm = self._recognise(np.clip(np.rint(piece), -32768, 32767).astype(np.int16))
+            if pcm is None:
                 continue
             spans = [(self._token(s.word), s.start_frame, s.end_frame + 1 - s.start_frame) for s in self._decoder.seg()]
             found = _timed(spans, first)
@@ -98,6 +95,21 @@ class Recogniser:
         if not tokens:
             raise NothingToDoError(f"no {self.options.unit} were recognised")
         return Decoding(tokens, concatenate(lattices), phones)
+
+    def _recognise(self, pcm: Array) -> Array | None:
+        """Search, and return the samples that gave a result.
+
+        PocketSphinx can fail to close its lattice on the last frame. Ending 0.1 s sooner saves the utterance.
+        """
+        for _ in range(ATTEMPTS):
+            if not pcm.any():
+                break
+            self._search(PRIMER)
+            self._search(pcm)
+            if self._decoder.hyp() is not None:
+                return pcm
+            pcm = pcm[: -10 * FRAME]
+        return None
 
     def _search(self, pcm: Array) -> None:
         self._decoder.reinit_feat()  # forget the last utterance's noise estimate

@@ -33,7 +33,7 @@ def test_words_come_with_times_phones_and_a_lattice_whatever_came_before(tool, c
     log = tool("decode-tokens", *flags.split(), "scp:many.scp", "text").stderr
     assert "key quiet: no words" in log and "key click: no words" in log
     text, words, phones = dict(read_text("text")), read_ctm("ctm"), read_ctm("phones")
-    assert SequenceMatcher(None, text["a"], SPOKEN.split()).ratio() > 0.6
+    assert "middle classes and" in " ".join(text["a"]) and "glad to welcome his" in " ".join(text["a"])
     assert text["a"] == [timed.token for timed in words["a"]]
     assert words["again"] == words["a"] and phones["again"] == phones["a"]
     _, start, duration = next(timed for timed in words["a"] if timed.token == "glad")
@@ -46,6 +46,17 @@ def test_words_come_with_times_phones_and_a_lattice_whatever_came_before(tool, c
     lattice = dict(read_table("ark:lat", LATTICE_CODECS["kaldi"]))["a"]
     best = [token for token in prune(lattice, 0, 0.1).tokens if token != EPSILON]
     assert len(lattice.tokens) > len(best) and SequenceMatcher(None, best, text["a"]).ratio() > 0.7
+
+
+def test_a_wide_search_gets_most_words(tool, clips):
+    tool("decode-tokens", "--unit=words", "--wide-search", "--vocabulary-size=200000", "scp:one.scp", "text")
+    assert SequenceMatcher(None, dict(read_text("text"))["a"], SPOKEN.split()).ratio() > 0.6
+
+
+def test_an_utterance_whose_lattice_does_not_close_is_not_lost(shared, clips):
+    samples = 32768 * soundfile.read(shared / "corpora/librispeech/test-clean/2830/3980/2830-3980-0002.opus")[0]
+    words = recogniser.Recogniser(DecodeOptions(unit="words")).decode(samples).tokens
+    assert [timed.token for timed in words[:4]] == ["he", "was", "the", "last"]
 
 
 def test_lattices_do_not_depend_on_the_order_of_the_utterances(shared, clips):
