@@ -22,20 +22,17 @@ Rows: TypeAlias = Any  # vectors as the rows of a numpy array or of a scipy CSR 
 class L2Kernel:
     """The integral of the product of two mixtures, over same-index pairs of Gaussians (Campbell et al., 2006).
 
-    K = sum_c w_c^2 N(m_c^a - m_c^b; 0, 2 Sigma_c), scaled to 1 for equal vectors. The vectors are GMM supervectors,
-    sqrt(w_c) m_c / sigma_c, so Gaussian c adds gains_c exp(-|a_c - b_c|^2 / (4 w_c)).
+    K = sum_c w_c^2 N(m_c^a - m_c^b; 0, 2 I), with each Gaussian's means in units of its standard deviations, and
+    scaled to 1 for equal vectors. In the features' own units, each term would carry |Sigma_c|^-1/2, and the few
+    narrowest Gaussians would decide everything. The vectors are GMM supervectors, sqrt(w_c) m_c / sigma_c.
     """
 
     weights: Array
-    gains: Array
     dim: int
 
     @classmethod
     def of(cls, ubm: DiagGmm) -> "L2Kernel":
-        weights = np.maximum(ubm.weights, 1e-10)
-        log_gains = 2 * np.log(weights) - np.log(ubm.variances).sum(axis=1) / 2
-        gains = np.exp(log_gains - log_gains.max())
-        return cls(weights, gains / gains.sum(), ubm.means.size)
+        return cls(np.maximum(ubm.weights, 1e-10), ubm.means.size)
 
     def __call__(self, left: Array, right: Array) -> Array:
         """Return the kernel (A, B) between supervectors (A, C D) and (B, C D)."""
@@ -43,10 +40,11 @@ class L2Kernel:
         result = np.zeros((len(left), len(right)), np.float32)
         size = max(BLOCK_CELLS // len(right), 1)
         parts = zip(np.hsplit(left, len(self.weights)), np.hsplit(right, len(self.weights)), strict=True)
-        for (a, b), weight, gain in zip(parts, self.weights, self.gains, strict=True):
+        gains = self.weights**2 / (self.weights @ self.weights)
+        for (a, b), weight, gain in zip(parts, self.weights, gains, strict=True):
             a, b = (np.multiply(part, (2 * weight) ** -0.5, dtype=np.float32) for part in (a, b))
             a = np.column_stack([a, -np.vecdot(a, a) / 2, np.ones(len(a), np.float32)])
-            b = np.vstack([b.T, np.ones(len(b), np.float32), np.float32(np.log(gain + 1e-30)) - np.vecdot(b, b) / 2])
+            b = np.vstack([b.T, np.ones(len(b), np.float32), np.float32(np.log(gain)) - np.vecdot(b, b) / 2])
             for start in range(0, len(a), size):
                 exponents = a[start : start + size] @ b
                 result[start : start + size] += np.exp(np.maximum(exponents, -60, out=exponents), out=exponents)

@@ -63,7 +63,7 @@ def test_the_l2_kernel_is_the_sum_of_gaussian_overlaps(rng):
     means = ubm.means + rng.normal(size=(20, 3, 2))
     vectors = (means * gsv_scale(ubm)).reshape(20, -1)
     gram = sum(
-        weight**2 * multivariate_normal(cov=np.diag(2 * variance)).pdf(means[:, None, c] - means[None, :, c])
+        weight**2 * multivariate_normal(cov=2 * np.eye(2)).pdf((means[:, None, c] - means[None, :, c]) / variance**0.5)
         for c, (weight, variance) in enumerate(zip(ubm.weights, ubm.variances, strict=True))
     )
     gram /= gram[0, 0]
