@@ -7,7 +7,6 @@ sessions x dimensions matrix.
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
@@ -53,19 +52,15 @@ class Directions:
 def stack_sessions(sessions: Iterable[tuple[Hashable, Array]]) -> tuple[Array, list[Hashable]]:
     """Collect (class, vector) pairs into a float32 matrix and a list of labels, without a second copy in memory."""
     labels: list[Hashable] = []
-    stream = iter(sessions)
-    first = next(stream, None)
-    if first is None:
+    data = bytearray()  # It grows in place and, unlike an array, leaves its spare room untouched.
+    for label, vector in sessions:
+        if labels and vector.size != (dim := len(data) // (4 * len(labels))):
+            raise InputError(f"expected vectors of dimension {dim}, as before, found {vector.size}")
+        labels.append(label)
+        data += np.ascontiguousarray(vector, np.float32).data
+    if not labels:
         raise InputError("expected some sessions that have a class, found none")
-
-    def rows() -> Iterable[Array]:
-        for label, vector in chain([first], stream):
-            if vector.shape != first[1].shape:
-                raise InputError(f"expected vectors of dimension {first[1].size}, as before, found {vector.size}")
-            labels.append(label)
-            yield vector
-
-    return np.fromiter(rows(), np.dtype((np.float32, first[1].shape))), labels
+    return np.frombuffer(data, np.float32).reshape(len(labels), *vector.shape), labels
 
 
 def remove_class_means(vectors: Array, labels: Sequence[Hashable]) -> int:

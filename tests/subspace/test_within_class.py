@@ -151,4 +151,4 @@ def test_estimation_holds_little_more_than_one_copy_of_the_sessions():
     estimate_subspace(ubm, stream, WccnOptions(rank=8))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 1.8 * 300 * 256 * 40 * 4
+    assert peak < 1.4 * 300 * 256 * 40 * 4
