@@ -50,6 +50,9 @@ def run_command(words: list[str]) -> int:
     except OSError as error:
         say("ERROR", f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return EXIT_ERROR
+    except UnicodeEncodeError as error:
+        say("ERROR", f"cannot write {error.object[max(error.start - 40, 0) : error.end + 40]!r} as {error.encoding}")
+        return EXIT_ERROR
     except MemoryError as error:
         say("ERROR", f"out of memory. {error}")
         return EXIT_ERROR

@@ -23,6 +23,8 @@ WRITER_FAILED = "the tool that wrote this stream failed before its end"
 
 # A stage that is cut off by a later `head` has done all that was asked of it.
 _CLEAN_ENDS = (0, 128 + signal.SIGPIPE, -signal.SIGPIPE)
+_in_use: list[str] = []
+"""The real path of each file that is being written, and `-` while standard input is being read."""
 
 
 def describe(name: str) -> str:
@@ -48,7 +50,8 @@ def open_file(path: str) -> Input:
 def open_input(name: str) -> Iterator[Input]:
     """Open an rxfilename. A command that fails, in any stage, raises on leaving the block."""
     if name in ("-", ""):
-        yield cast(Input, sys.stdin.buffer)
+        with _using("-"):
+            yield cast(Input, sys.stdin.buffer)
     elif name.rstrip().endswith("|"):
         with _command(name.rstrip()[:-1].strip(), reading=True) as pipe:
             yield cast(Input, pipe)
@@ -70,6 +73,8 @@ def open_output(name: str) -> AbstractContextManager[BinaryIO]:
         return _stream_to(_command(name[1:].strip(), reading=False))
     if name.rstrip().endswith("|"):
         raise UsageError(f"'{name}' is an input pipe; an output pipe is written '| command'")
+    if name != name.strip():
+        raise UsageError(f"the output name '{name}' starts or ends with a space")
     if name.startswith(("ark:", "scp:", "ark,", "scp,")):
         raise UsageError(f"expected the name of one output file, found the table specifier '{name}'")
     return replace_file(name)
@@ -85,11 +90,13 @@ def replace_file(path: str) -> Iterator[BinaryIO]:
         draft = os.path.join(os.path.dirname(target), f".lidtools-{os.urandom(6).hex()}.tmp")
         if mode is not None and not os.access(path, os.W_OK):
             raise InputError(f"cannot write {path}: Permission denied")
+        if not in_place and target in _in_use:
+            raise UsageError(f"{path} is given for two outputs")
         file = open(path if in_place else draft, "ab" if in_place else "xb", buffering=BUFFER_BYTES)  # noqa: SIM115
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     try:
-        with _stream_to(file) if in_place else file as stream:
+        with _using(target), _stream_to(file) if in_place else file as stream:
             yield cast(BinaryIO, stream)
         if not in_place:
             if mode is not None:
@@ -101,6 +108,15 @@ def replace_file(path: str) -> Iterator[BinaryIO]:
         with suppress(FileNotFoundError):
             os.unlink(draft)
         raise
+
+
+@contextmanager
+def _using(name: str) -> Iterator[None]:
+    _in_use.append(name)
+    try:
+        yield
+    finally:
+        _in_use.remove(name)
 
 
 class _Outlet(io.FileIO):
@@ -132,14 +148,16 @@ def _stream_to(sink: AbstractContextManager[IO[Any]]) -> Iterator[BinaryIO]:
 
 @contextmanager
 def _command(command: str, reading: bool) -> Iterator[BinaryIO]:
-    from subprocess import PIPE, Popen, TimeoutExpired
+    from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 
     if "\0" in command:
         raise InputError(f"the command {command!r} holds a NUL byte")
+    # ffmpeg and ssh read their standard input unasked, and would swallow a part of our own table.
+    inherited = DEVNULL if "-" in _in_use else None
     process = Popen(
         ["bash", "-o", "pipefail", "-c", command],
         bufsize=BUFFER_BYTES,
-        stdin=None if reading else PIPE,
+        stdin=inherited if reading else PIPE,
         stdout=PIPE if reading else None,
     )
     pipe = cast(BinaryIO, process.stdout if reading else process.stdin)

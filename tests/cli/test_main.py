@@ -46,6 +46,9 @@ def test_ways_to_give_a_flag(tool, tmp_path, flags):
         (["ark:in.ark"], "the usage is"),
         (["ark:in.ark", "ark:out", "ark:more"], "the usage is"),
         (["ark:in.ark", "out"], "expected a wspecifier"),
+        (["--write-num-frames=ark:./out", "ark:in.ark", "ark:out"], "two outputs"),
+        (["ark:in.ark", "ark,scp:out.ark, out.scp"], "with a space"),
+        (["ark:in.ark", "ark: | gzip"], "with a space"),
         ([], "Usage:"),
     ],
 )
@@ -88,4 +91,16 @@ def test_a_killed_tool_leaves_nothing(tmp_path, tool_env):
             time.sleep(0.01)
         process.terminate()
         assert process.wait() == 128 + signal.SIGTERM
+    assert os.listdir(tmp_path) == ["in.ark"]
+
+
+def test_a_command_of_a_script_cannot_swallow_the_script(shell, tmp_path):
+    lines = "a cat >/dev/null; echo [ 1 ] |\n" + " " * 200_000 + "\nb echo [ 2 ] |\n"
+    shell("copy-feats scp:- ark:out", stdin=lines.encode())
+    assert list(dict(read_table(f"ark:{tmp_path}/out"))) == ["a", "b"]
+    assert shell("copy-feats 'ark:cat |' ark,t:-", stdin=b"a [ 1 ]").stdout.split() == ["a", "[", "1", "]"]
+
+
+def test_a_name_that_a_script_cannot_hold_is_an_error(shell, tmp_path):
+    assert "as utf-8" in shell(r"copy-feats ark:in.ark ark,scp:$'caf\xe9.ark',out.scp", status=255).stderr
     assert os.listdir(tmp_path) == ["in.ark"]
