@@ -41,13 +41,14 @@ def test_extract_sides_follows_any_rttm(tool, calls):
     np.testing.assert_allclose(audio("ark:sides.ark")["call-x"], summed[np.r_[8000:24000, 64000:80000]], atol=0.5)
 
 
-def test_purify_speakers(tool):
+@pytest.mark.parametrize("source", ["ark:v.ark", "ark:cat v.ark |"])
+def test_purify_speakers(tool, source):
     ours, others = np.eye(8, dtype=np.float32)[0], np.eye(8, dtype=np.float32)[1:]
     vectors = {"a-1": ours + others[0], "a-2": others[1], "b-1": others[2], "b-2": ours + others[3], "wired": ours}
     kaldiio.save_ark("v.ark", vectors)
     Path("call2side").write_text("a a-1 a-2\nb b-1 b-2\nc c-1 c-2\n")
     Path("model2call").write_text("two a b c\nmixed b wired\nsingle a\nlost c\nplain x y\n")
-    result = tool("purify-speakers", "ark:v.ark", "call2side", "model2call", "-")
+    result = tool("purify-speakers", source, "call2side", "model2call", "-")
     assert result.stdout == "two a-1 b-2\nmixed b-2 wired\nsingle a-1 a-2\nplain x y\n"
     assert "single has only one call" in result.stderr and "key lost: none of its sides" in result.stderr
 

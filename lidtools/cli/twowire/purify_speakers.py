@@ -19,9 +19,12 @@ def run(vectors: VectorLookup, call2side: KeyLists, model2call: KeyLists, spk2ut
 
     from lidtools.diarize.purify import common_sides
 
+    summed = {model for model, members in model2call.items() if not call2side.keys().isdisjoint(members)}
+    vectors.plan(side for model in summed for member in model2call[model] for side in call2side.get(member, [member]))
+
     def purify(model: str) -> list[str]:
         members = model2call[model]
-        if call2side.keys().isdisjoint(members):
+        if model not in summed:
             return members
         wanted = {member: call2side.get(member, [member]) for member in members}
         entries = ((side, vectors.get(side)) for sides in wanted.values() for side in sides)
