@@ -133,6 +133,8 @@ def write_data_dir(directory: str, data: DataDir) -> None:
     os.makedirs(directory, exist_ok=True)
     for name, content in render(data).items():
         if not holds(path := os.path.join(directory, name), content):
+            if os.path.islink(path):  # to another data directory's list, which must stay as it is
+                os.unlink(path)
             with replace_file(path) as file:
                 file.write(content)
 

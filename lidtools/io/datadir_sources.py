@@ -72,7 +72,7 @@ def from_folder(folder: str, columns: Sequence[str] = ("lang",)) -> DataDir:
 
 
 def _existing(path: str) -> str:
-    stem = os.path.splitext(path)[0]
+    stem = os.path.splitext(path)[0] if path.lower().endswith(AUDIO_SUFFIXES) else path
     for candidate in (path, *(stem + suffix for suffix in AUDIO_SUFFIXES)):
         if os.path.isfile(candidate):
             return candidate

@@ -230,3 +230,17 @@ def test_make_trials(tool):
     assert paired == "en u2 target\nfr u3 nontarget\n"
     write({"seg2utt": "s1 u1 u3\n"})
     assert "one class in s1" in tool("make-trials", "--seg2utt=seg2utt", "train", "test", "-", status=255).stderr
+
+
+def test_a_dot_in_a_listed_name_is_no_suffix(tool):
+    write({"call.wav": RAMP, "call.1.wav": RAMP[:9], "list": "u1 en call.1\n", "other": "u2 en call.2\n"})
+    tool("make-data-dir", "list", "data")
+    assert audio_of("data") == {"u1": RAMP[:9].tolist()}
+    assert "no file 'call.2'" in tool("make-data-dir", "other", "data", status=255).stderr
+
+
+def test_mending_a_directory_leaves_alone_the_one_that_it_links_to(tool):
+    write({"a.wav": RAMP, "all/wav.scp": "a a.wav\nb a.wav\n", "some/utt2lang": "a en\n"})
+    os.symlink("../all/wav.scp", "some/wav.scp")
+    tool("validate-data", "--drop-broken", "some")
+    assert list(audio_of("some")) == ["a"] and list(audio_of("all")) == ["a", "b"]
