@@ -3,6 +3,7 @@
 
 set -euo pipefail
 export LC_ALL=C
+unset CDPATH
 utils=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 # shellcheck source=utils/options.sh
 . "$utils/options.sh"
@@ -32,14 +33,30 @@ update() {
   if cmp -s "$1.draft" "$1"; then rm "$1.draft"; else mv "$1.draft" "$1"; fi
 }
 
+# claim_work: before writing in $work, make sure that what it holds under our names is an earlier run's.
+# shellcheck disable=SC2154
+claim_work() {
+  local name
+  for name in data feats models scores stats trials ubm; do
+    [[ -d $work/settings || ! -e $work/$name ]] || die "--work: $work/$name would be overwritten; choose a new folder"
+  done
+  mkdir -p -- "$work/settings"
+}
+
 # enter_work: move into $work, with a copy of the settings of $conf. From here on all paths are short and relative.
 # shellcheck disable=SC2154  # These are options of the calling script.
 enter_work() {
-  local file
+  local file index
   [[ $nj =~ ^[1-9][0-9]*$ ]] || die "--nj takes a positive number, not '$nj'"
   [[ -z $conf || -d $conf ]] || die "--conf: there is no folder $conf"
+  for file in ${conf:+"$conf"/*.conf}; do
+    [[ ! -f $file ]] || type -P "$(basename "$file" .conf)" >/dev/null || die "--conf: $file is named after no tool"
+  done
   read -r -a launcher <<<"$cmd"
-  if [[ ${launcher[0]} == */* ]]; then launcher[0]=$(absolute "${launcher[0]}"); fi
+  for index in "${!launcher[@]}"; do
+    file=${launcher[index]}
+    if [[ $file == */* && -f $file ]]; then launcher[index]=$(absolute "$file"); fi
+  done
   mkdir -p "$work"/{settings,data,log,plots,scores,trials}
   for file in "$work"/settings/*.conf; do
     [[ -n $conf && -f $conf/${file##*/} ]] || rm -f "$file"
@@ -60,10 +77,17 @@ stage() {
 # step [launcher options] [JOB=1:N] LOG COMMAND...: run a pipeline through the launcher, unless it is already done.
 # Write operators as \| \> \&\&. A tool that has a file TOOL.conf in the --conf folder is given it.
 step() {
-  local word words=()
+  local word words=() file=''
   for word in "$@"; do
     words+=("$word")
-    if [[ -f settings/$word.conf ]]; then words+=("--config=settings/$word.conf"); fi
+    if [[ -f settings/$word.conf ]]; then
+      file=settings/$word.conf
+      words+=("--config=$file")
+    elif [[ $word != --* ]]; then
+      file=''
+    elif [[ -n $file ]] && grep -qE -- "^[^#]*${word%%=*}([=[:space:]]|$)" <<<"$(tr _ - <"$file")"; then
+      echo "WARNING (${0##*/}) ${word%%=*} of ${file##*/} has no effect on a step that sets $word itself" >&2
+    fi
   done
   once.py "${launcher[@]}" -- "${words[@]}"
 }

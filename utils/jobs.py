@@ -20,12 +20,13 @@ class Job:
     log: Path
     words: tuple[str, ...]
 
-    def script(self) -> str:
-        """Return bash that runs the command into its log, and exits with its status.
+    def command(self) -> str:
+        """Return the command as bash. Words that are shell operators keep their meaning. Every other stays text."""
+        return " ".join(word if word in _OPERATORS else shlex.quote(word) for word in self.words)
 
-        Words that are shell operators keep their meaning. Every other word stays text.
-        """
-        command = " ".join(word if word in _OPERATORS else shlex.quote(word) for word in self.words)
+    def script(self) -> str:
+        """Return bash that runs the command into its log, and exits with its status."""
+        command = self.command()
         return "\n".join(
             [
                 f"exec >{shlex.quote(str(self.log))} 2>&1 </dev/null",

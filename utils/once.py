@@ -11,10 +11,14 @@ import hashlib
 import os
 import re
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 
-from jobs import Job, fail, parse
+from jobs import Job, exit_on_signals, fail, parse
+
+_SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s'"|;<>])+""")
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 
 
 def main() -> None:
@@ -26,12 +30,30 @@ def main() -> None:
     record = jobs[0].log.with_name(f".{jobs[0].log.name}.done")
     if record.exists() and record.read_text() == fingerprint(jobs):
         return
-    if not launcher or not shutil.which(launcher[0]):
+    if not launcher or not (program := shutil.which(launcher[0])):
         fail(f"cannot find the launcher '{' '.join(launcher)}'")
     record.unlink(missing_ok=True)
-    if os.spawnvp(os.P_WAIT, launcher[0], launcher + arguments):
-        sys.exit(1)
+    if os.path.dirname(os.path.realpath(program)) != os.path.dirname(os.path.realpath(__file__)):
+        arguments = through_scripts(arguments, jobs)
+    exit_on_signals()
+    with subprocess.Popen(launcher + arguments) as process:
+        try:
+            if process.wait():
+                sys.exit(1)
+        finally:
+            process.terminate()
     record.write_text(fingerprint(jobs))
+
+
+def through_scripts(arguments: list[str], jobs: list[Job]) -> list[str]:
+    """Put each command in a file LOG.sh, and return the arguments that make a site's launcher run those.
+
+    Kaldi's launchers let a shell expand the words, such as awk's $1, and overlook a failure early in a pipeline.
+    """
+    for job in jobs:
+        job.log.with_name(f"{job.log.name}.sh").write_text(f"set -o pipefail\n{job.command()}\n")
+    *options, log = arguments[: -len(jobs[0].words)]
+    return [*options, log, "bash", f"{log}.sh"]
 
 
 def fingerprint(jobs: list[Job]) -> str:
@@ -52,8 +74,19 @@ def named_files(word: str) -> Iterator[str]:
             yield file
             if file.endswith(".scp") and os.path.isfile(file):
                 with open(file, errors="surrogateescape") as script:
-                    locations = {re.sub(r":[0-9]+(\[.*\])?$", "", line.strip().partition(" ")[2]) for line in script}
-                yield from (part for location in locations for part in possible_paths(location))
+                    lines = (line.split(maxsplit=1)[-1].strip() for line in script if line.strip())
+                    locations = {re.sub(r":[0-9]+(\[.*\])?$", "", location) for location in lines}
+                for location in locations:
+                    yield from command_paths(location) if location.endswith("|") else [location]
+
+
+def command_paths(command: str) -> Iterator[str]:
+    """Yield every path that a command of an scp may read. split-data starts each one with `cd FOLDER &&`."""
+    words = [_QUOTED.sub(lambda quoted: quoted[0][1:-1], word) for word in _SHELL_WORD.findall(command)]
+    folder = ""
+    while words[:1] == ["cd"] and words[2:3] == ["&&"]:
+        folder, words = os.path.join(folder, words[1]), words[3:]
+    return (os.path.join(folder, path) for word in words for path in possible_paths(word))
 
 
 def possible_paths(word: str) -> set[str]:

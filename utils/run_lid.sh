@@ -65,7 +65,7 @@ if stage 4 "systems"; then
   need "${chosen[@]}"
 fi
 
-if [[ -n $ranks ]] && stage 5 "EER against rank"; then
+if stage 5 "EER against rank"; then
   need _ranks
 fi
 

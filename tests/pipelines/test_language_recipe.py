@@ -93,3 +93,29 @@ def test_slurm_gives_the_same_table(finished, recipe, slurm, shell, tmp_path):
     command = recipe(tmp_path / "work", "--nj=2", "--ranks=", "--systems=wccn-llr", "--cmd=slurm.py --partition test")
     shell(f"SLURM_CONF={slurm} {shlex.join(command)}")
     assert_same_results(tmp_path / "work", finished[0])
+
+
+@pytest.mark.parametrize("also", [[], ["settings"]])
+def test_the_users_own_lists_are_not_taken_for_an_earlier_runs(shell, root, tmp_path, also):
+    for folder in ("data/train", *also):
+        (tmp_path / folder).mkdir(parents=True)
+    lists = {"wav.scp": "a a.wav\nb b.wav\n", "utt2lang": "b fr\na en\nc de\n"}
+    for name, text in lists.items():
+        (tmp_path / "data/train" / name).write_text(text)
+    result = shell(f"{root}/utils/run_lid.sh --train data/train --test data/train --work .", status=1)
+    assert "would be overwritten" in result.stderr
+    assert {path.name: path.read_text() for path in (tmp_path / "data/train").iterdir()} == lists
+
+
+def test_conditions_keep_their_own_speakers_and_leave_no_figure_behind(shell, root, tmp_path):
+    lists = {"wav.scp": "a a.wav\nb b.wav\n", "utt2lang": "a en\nb fr\n", "utt2spk": "a anna\nb ben\n"}
+    lists |= {"eval_x.seg2utt": "1 a\n2 b\n", "eval_y.seg2utt": "1 b\n2 a\n"}
+    (tmp_path / "in").mkdir()
+    for name, text in lists.items():
+        (tmp_path / "in" / name).write_text(text)
+    command = f"{root}/utils/run_lid.sh --train in --test in --work work --nj 1 --systems baseline"
+    shell(f"{command} --stop-stage 0")
+    assert (tmp_path / "work/data/test/eval_y.seg2spk").read_text() == "1 ben\n2 anna\n"
+    shell("rm in/eval_y.seg2utt; touch work/plots/{rank,systems}_eval_{x,y}.png")
+    shell(f"{command} --stage 5 --stop-stage 5")
+    assert os.listdir(tmp_path / "work/plots") == ["systems_eval_x.png"]

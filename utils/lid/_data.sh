@@ -5,13 +5,15 @@
 #   data/SET/utt2lang         and utt2spk
 #   data/train/session2utt    and utt2session, session2lang, lang2utt
 #   data/test/seg2utt         the tests of all conditions, as CONDITION/NAME, so that each system scores them in one go
-#   data/test/seg2spk         the speaker of each test's first utterance
+#   data/test/seg2spk         the speaker of each test's first utterance; also CONDITION.seg2spk
 #   trials/CONDITION          for each of ${conditions[@]}
 
 declare -A jobs
 conditions=()
+claim_work
 for set in train test; do
   [[ -f ${!set}/utt2lang ]] || die "--$set: there is no ${!set}/utt2lang"
+  [[ ! -e $work/data/$set/wav.scp ]] || die "--work: $work/data/$set would be overwritten; choose a new folder"
   jobs[$set]=$(split-data --num-jobs="$nj" -- "${!set}" "$work/data/$set/split")
 done
 test=$(absolute "$test")
@@ -47,7 +49,8 @@ if ((${#conditions[@]} == 0)); then
 fi
 
 for file in trials/*; do
-  [[ " ${conditions[*]} " == *" ${file#trials/} "* ]] || rm -f "$file"
+  condition=${file#trials/}
+  [[ " ${conditions[*]} " == *" $condition "* ]] || rm -f "$file" plots/{det,rank,systems}_"$condition.png"
 done
 for condition in "${conditions[@]}"; do
   targets=data/train/utt2lang
@@ -57,9 +60,12 @@ for condition in "${conditions[@]}"; do
   fi
   step "log/trials.$condition.log" \
     make-trials "--seg2utt=data/test/$condition.seg2utt" "$targets" data/test/utt2lang "trials/$condition"
+  awk 'NR == FNR {speaker[$1] = $2; next} {print $1, ($2 in speaker ? speaker[$2] : $2)}' \
+    data/test/utt2spk "data/test/$condition.seg2utt" | update "data/test/$condition.seg2spk"
 done
 for condition in "${conditions[@]}"; do
   prefix=$condition/ awk '{print ENVIRON["prefix"] $0}' "data/test/$condition.seg2utt"
 done | update data/test/seg2utt
-awk 'NR == FNR {speaker[$1] = $2; next} {sub("^[^/]*/", "", $1)} !seen[$1]++ {print $1, speaker[$2]}' \
-  data/test/utt2spk data/test/seg2utt | update data/test/seg2spk
+for condition in "${conditions[@]}"; do
+  cat "data/test/$condition.seg2spk"
+done | awk '!seen[$1]++' | update data/test/seg2spk

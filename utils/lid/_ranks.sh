@@ -10,7 +10,11 @@ for system in "${chosen[@]}"; do
     points+=("$system.$point")
   done
 done
-((${#points[@]})) || return 0
+if ((${#points[@]} == 0)); then
+  # The report shows every image in plots/, and an earlier run's curves may be of other data.
+  rm -f ranks.tsv plots/rank_*.png
+  return
+fi
 
 for condition in "${conditions[@]}"; do
   prefix=$condition/ awk '{print $1, ENVIRON["prefix"] $2, $3}' "trials/$condition" | update "raw/ranks/$condition.trials"

@@ -25,7 +25,7 @@ finish() {
   mkdir -p "scores/$1-calibrated"
   for condition in "${conditions[@]}"; do
     step "log/scores.$1-calibrated.$condition.log" fuse-scores --method=multiclass "--trials=trials/$condition" \
-      --utt2spk=data/test/seg2spk "scores/$1/$condition" "scores/$1-calibrated/$condition"
+      "--utt2spk=data/test/$condition.seg2spk" "scores/$1/$condition" "scores/$1-calibrated/$condition"
   done
 }
 
