@@ -64,10 +64,12 @@ def test_every_default_system_finds_the_speakers(shell, root, tmp_path):
     assert short[0] != long[0]
 
 
-def test_half_labelled_trials_are_refused_before_any_work(shell, root, tmp_path):
+def test_half_labelled_trials_and_a_folder_in_use_are_refused(shell, root, tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "data/wav.scp").write_text("a a.wav\n")
     (tmp_path / "data/utt2spk").write_text("a s\n")
     (tmp_path / "trials").write_text("s a\nt a target\n")
     sets = "--background data --cohort data --enroll data --test data"
     assert "target|nontarget" in shell(f"{root}/utils/run_sid.sh {sets} --trials trials --work w", status=1).stderr
+    assert "overwritten" in shell(f"{root}/utils/run_sid.sh {sets} --trials trials --work .", status=1).stderr
+    assert sorted(path.name for path in (tmp_path / "data").iterdir()) == ["utt2spk", "wav.scp"]

@@ -19,7 +19,9 @@ sets=(background cohort enroll test) conditions=() labelled=() test_set=test
 [[ ! $test -ef $enroll ]] || sets=(background cohort enroll) test_set=enroll
 [[ -f $background/utt2spk ]] || die "--background: there is no $background/utt2spk"
 [[ -e $trials ]] || die "--trials: there is no $trials"
+claim_work
 for set in "${sets[@]}"; do
+  [[ ! -e $work/data/$set/wav.scp ]] || die "--work: $work/data/$set would be overwritten; choose a new folder"
   jobs[$set]=$(split-data --num-jobs="$nj" -- "${!set}" "$work/data/$set/split")
 done
 for set in background cohort enroll test trials; do printf -v "$set" %s "$(absolute "${!set}")"; done
