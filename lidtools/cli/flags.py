@@ -34,11 +34,11 @@ class Flag:
 
     def parse(self, text: str) -> Any:
         """Convert what the user typed."""
-        convert: Callable[[str], Any] = _parse_bool if self.type is bool else self.type
+        convert: Callable[[str], Any] = _PARSERS.get(self.type, self.type)
         try:
             return tuple(convert(part) for part in text.split(",") if part) if self.is_list else convert(text)
         except ValueError:
-            expected = {bool: "true or false", int: "a whole number", float: "a number"}[self.type]
+            expected = {bool: "true or false", int: "a whole number of up to 18 digits", float: "a number"}[self.type]
             raise UsageError(f"--{self.name.replace('_', '-')} takes {expected}, not {shorten(text)}") from None
 
 
@@ -126,5 +126,14 @@ def _read_config(name: str, flags: Mapping[str, Flag]) -> dict[str, Any]:
     return values
 
 
+def _parse_int(text: str) -> int:
+    if abs(number := int(text)) >= 10**18:
+        raise ValueError(text)
+    return number
+
+
 def _parse_bool(text: str) -> bool:
     return ("false", "f", "0", "true", "t", "1", "").index(text.lower()) > 2
+
+
+_PARSERS: dict[type, Callable[[str], Any]] = {bool: _parse_bool, int: _parse_int}

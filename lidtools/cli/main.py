@@ -24,6 +24,10 @@ def main() -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _stop)
+    # A stream that the shell closed, as by 2>&-, is None. Its stand-in is empty, refuses data or drops messages.
+    sys.stdin = sys.stdin or os.fdopen(os.open(os.devnull, os.O_RDONLY))
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     # Importing makes many lasting objects and no garbage, so the collector can wait longer between rounds.
     gc.set_threshold(100_000)
     # Overflow and NaN are refused by key when they are read or written; numpy's warnings name no key.

@@ -68,13 +68,17 @@ def open_input(name: str) -> Iterator[Input]:
 def open_output(name: str) -> AbstractContextManager[BinaryIO]:
     """Open a wxfilename. A file appears when the block ends without an error, or not at all."""
     if name in ("-", ""):
-        return _stream_to(nullcontext(sys.stdout))
+        return _stream_to(nullcontext(sys.stdout), "standard output")
     if name.startswith("|"):
-        return _stream_to(_command(name[1:].strip(), reading=False))
+        return _stream_to(_command(name[1:].strip(), reading=False), name)
     if name.rstrip().endswith("|"):
         raise UsageError(f"'{name}' is an input pipe; an output pipe is written '| command'")
     if name != name.strip():
         raise UsageError(f"the output name '{name}' starts or ends with a space")
+    if split_offset(name)[1] is not None:
+        raise UsageError(
+            f"cannot write at an offset, as in '{name}'; to make an archive and its index, use ark,scp:A,S"
+        )
     if name.startswith(("ark:", "scp:", "ark,", "scp,")):
         raise UsageError(f"expected the name of one output file, found the table specifier '{name}'")
     return replace_file(name)
@@ -84,7 +88,7 @@ def open_output(name: str) -> AbstractContextManager[BinaryIO]:
 def replace_file(path: str) -> Iterator[BinaryIO]:
     """Write a path that is only a path, whole or not at all. Devices and FIFOs are written in place."""
     try:
-        mode = os.stat(path).st_mode if os.path.exists(path) else None
+        mode = os.stat(path).st_mode if os.path.exists(path) or path.endswith(os.sep) else None
         in_place = mode is not None and (not stat.S_ISREG(mode) or path.startswith(("/dev/std", "/dev/fd/")))
         target = os.path.realpath(path)
         draft = os.path.join(os.path.dirname(target), f".lidtools-{os.urandom(6).hex()}.tmp")
@@ -92,18 +96,21 @@ def replace_file(path: str) -> Iterator[BinaryIO]:
             raise InputError(f"cannot write {path}: Permission denied")
         if not in_place and target in _in_use:
             raise UsageError(f"{path} is given for two outputs")
-        file = open(path if in_place else draft, "ab" if in_place else "xb", buffering=BUFFER_BYTES)  # noqa: SIM115
+        outlet = _Outlet(path if in_place else draft, "a" if in_place else "x", path)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     try:
-        with _using(target), _stream_to(file) if in_place else file as stream:
-            yield cast(BinaryIO, stream)
+        with (
+            _using(target),
+            _stream_to(outlet, path) if in_place else io.BufferedWriter(outlet, BUFFER_BYTES) as stream,
+        ):
+            yield stream
         if not in_place:
             if mode is not None:
                 os.chmod(draft, stat.S_IMODE(mode))
             os.replace(draft, target)
     except BaseException as error:
-        if isinstance(error, OSError) and error.filename in (None, draft):
+        if isinstance(error, OSError) and error.filename == draft:
             error.filename = path
         with suppress(FileNotFoundError):
             os.unlink(draft)
@@ -120,21 +127,27 @@ def _using(name: str) -> Iterator[None]:
 
 
 class _Outlet(io.FileIO):
-    """A descriptor whose output cannot be taken back, and that knows whether it has had any."""
+    """An output that knows whether it has had any data, and that puts the user's name for it in its errors."""
 
-    is_used = False
+    def __init__(self, file: str | int, mode: str, shown: str) -> None:
+        super().__init__(file, mode, closefd=isinstance(file, str))
+        self.is_used, self._shown = False, shown
 
     def write(self, data: Any, /) -> int:
         self.is_used = True
-        return super().write(data)
+        try:
+            return super().write(data)
+        except OSError as error:
+            error.filename = self._shown
+            raise
 
 
 @contextmanager
-def _stream_to(sink: AbstractContextManager[IO[Any]]) -> Iterator[BinaryIO]:
+def _stream_to(sink: AbstractContextManager[IO[Any]], shown: str) -> Iterator[BinaryIO]:
     """Write to standard output, a pipe or a device. A failure part of the way leaves `FAILURE_MARK` at the end."""
     with sink as target:
         target.flush()
-        outlet = _Outlet(target.fileno(), "w", closefd=False)
+        outlet = _Outlet(target.fileno(), "w", shown)
         with io.BufferedWriter(outlet, BUFFER_BYTES) as stream:
             try:
                 yield stream
@@ -150,6 +163,8 @@ def _stream_to(sink: AbstractContextManager[IO[Any]]) -> Iterator[BinaryIO]:
 def _command(command: str, reading: bool) -> Iterator[BinaryIO]:
     from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 
+    if not command:
+        raise InputError("expected a command beside the |, found none")
     if "\0" in command:
         raise InputError(f"the command {command!r} holds a NUL byte")
     # ffmpeg and ssh read their standard input unasked, and would swallow a part of our own table.

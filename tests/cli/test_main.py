@@ -49,6 +49,8 @@ def test_ways_to_give_a_flag(tool, tmp_path, flags):
         (["--write-num-frames=ark:./out", "ark:in.ark", "ark:out"], "two outputs"),
         (["ark:in.ark", "ark,scp:out.ark, out.scp"], "with a space"),
         (["ark:in.ark", "ark: | gzip"], "with a space"),
+        (["ark:in.ark", "scp:echo u0 in.ark:3 |"], "use ark,scp:"),
+        (["--max-errors=" + "9" * 30, "ark:in.ark", "ark:out"], "18 digits"),
         ([], "Usage:"),
     ],
 )
@@ -104,3 +106,22 @@ def test_a_command_of_a_script_cannot_swallow_the_script(shell, tmp_path):
 def test_a_name_that_a_script_cannot_hold_is_an_error(shell, tmp_path):
     assert "as utf-8" in shell(r"copy-feats ark:in.ark ark,scp:$'caf\xe9.ark',out.scp", status=255).stderr
     assert os.listdir(tmp_path) == ["in.ark"]
+
+
+@pytest.mark.parametrize(("output", "cause"), [("ark:|", "expected a command"), ("ark:new/", "No such file")])
+def test_an_output_with_a_part_left_out_is_refused(tool, tmp_path, output, cause):
+    assert cause in tool("copy-feats", "ark:in.ark", output, status=255).stderr
+    assert os.listdir(tmp_path) == ["in.ark"]
+
+
+def test_closed_standard_streams(shell, tmp_path):
+    shell("copy-feats ark:in.ark ark:out <&- >&- 2>&-")
+    assert (tmp_path / "out").read_bytes() == (tmp_path / "in.ark").read_bytes()
+    assert "standard output" in shell("copy-feats ark:in.ark ark:- >&-", status=255).stderr
+    assert "empty" in shell("copy-feats ark:- ark:out <&-", status=255).stderr
+
+
+def test_an_output_is_not_blamed_for_a_full_scratch_disk(shell, tmp_path):
+    (tmp_path / "last").write_text("segment u39 u0 u1 u2 u3 u4\n")
+    error = shell("ulimit -f 100; pool-feats last 'ark:cat in.ark |' ark:pooled.ark", status=255).stderr
+    assert "File too large" in error and "pooled.ark" not in error
