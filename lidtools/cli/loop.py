@@ -63,6 +63,16 @@ def each(entries: Iterable[tuple[str, T]]) -> Iterator[tuple[str, T]]:
     return process(entries, lambda value: value)
 
 
+def required(entries: Iterable[T]) -> Iterator[T]:
+    """Refuse an empty table in spite of --allow-empty: training data or models, without which there is no result."""
+    is_empty = True
+    for entry in entries:
+        is_empty = False
+        yield entry
+    if is_empty:
+        raise InputError("the input table is empty")
+
+
 def with_keys(entries: Iterable[tuple[str, T]]) -> Iterator[tuple[str, tuple[str, T]]]:
     """Give the function the key as well: its argument becomes (key, value)."""
     return ((key, (key, value)) for key, value in entries)
@@ -121,9 +131,7 @@ def stack_table(entries: Iterable[tuple[str, "Array"]]) -> tuple[list[str], "Arr
 
     keys: list[str] = []
     data = bytearray()
-    for key, array in each(same_shape(entries)):
+    for key, array in required(each(same_shape(entries))):
         keys.append(key)
         data += np.ascontiguousarray(array).data
-    if not keys:
-        raise InputError("the input table is empty")
     return keys, np.frombuffer(data, array.dtype).reshape(len(keys), *array.shape)

@@ -81,7 +81,7 @@ class _Plan:
             if self._by_test is None or key in self._by_test:
                 self._awaited.pop(key, None)
                 yield key, value
-        if self._by_test and len(self._awaited) == len(self._by_test):
+        if self._by_test and len(self._awaited) == len(self._by_test) and not ledger.allow_empty:
             raise InputError(f"no test of the trial list, such as {next(iter(self._awaited))}, is in the table")
 
     def models_of(self, test: str) -> "Array":

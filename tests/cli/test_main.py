@@ -125,3 +125,12 @@ def test_an_output_is_not_blamed_for_a_full_scratch_disk(shell, tmp_path):
     (tmp_path / "last").write_text("segment u39 u0 u1 u2 u3 u4\n")
     error = shell("ulimit -f 100; pool-feats last 'ark:cat in.ark |' ark:pooled.ark", status=255).stderr
     assert "File too large" in error and "pooled.ark" not in error
+
+
+def test_allow_empty_covers_a_share_of_the_tests_but_not_training_data(tool, tmp_path):
+    for name, text in {"none": "", "models": "a [ 1 0 ]\nb [ 0 1 ]\n", "trials": "a elsewhere\n"}.items():
+        (tmp_path / name).write_text(text)
+    assert "empty" in tool("est-vector-norm", "--allow-empty", "ark:none", "norm", status=255).stderr
+    scoring = ("score-kernel", "--trials=trials", "ark:models", "ark:models", "-")
+    assert "no test of the trial list" in tool(*scoring, status=255).stderr
+    assert tool(*scoring, "--allow-empty").stdout == ""
