@@ -9,7 +9,7 @@ e.g.: score-kernel --utt2class=utt2lang ark:train_gsv.ark ark:test_gsv.ark score
 from dataclasses import dataclass
 
 from lidtools.cli.arguments import TextOutput, VectorReader
-from lidtools.cli.loop import each, same_shape
+from lidtools.cli.loop import each, required, same_shape
 from lidtools.cli.scoring import TrialOptions, score_blocks
 from lidtools.cli.subspace._within_class import labelled
 from lidtools.io.text import read_map
@@ -35,10 +35,9 @@ def run(options: ScoreOptions, enroll: VectorReader, tests: VectorReader, scores
     centre = None
     if options.background:
         background = each(same_shape(read_table(options.background, VECTOR)))
-        centre = class_means(("", vector) for _, vector in background)[""]
-    means = class_means(
-        labelled(enroll, read_map(options.utt2class)) if options.utt2class else each(same_shape(enroll))
-    )
+        centre = class_means(("", vector) for _, vector in required(background))[""]
+    sessions = labelled(enroll, read_map(options.utt2class)) if options.utt2class else each(same_shape(enroll))
+    means = class_means(required(sessions))
     names = list(means)
     scorer = KernelScorer(np.stack([means.pop(name) for name in names]), centre, options.cosine)
     score_blocks(names, tests, scorer, options, scores)
