@@ -94,11 +94,11 @@ def read_trial_classes(name: str, trials: Trials) -> Array:
 
 def read_labelled_scores(name: str) -> tuple[Array, Array]:
     """Read Kaldi's `score target|nontarget` lines into scores and labels."""
-    scores, labels = [np.empty(0)], [np.empty(0, dtype=bool)]
+    scores, labels = bytearray(), bytearray()  # these grow in place, where a list of blocks would be held twice
     for block in read_blocks(name, LABELLED_SCORES):
-        scores.append(block.columns[0].copy())
-        labels.append(_labels(block))
-    return np.concatenate(scores), np.concatenate(labels)
+        scores += block.columns[0].tobytes()
+        labels += _labels(block).tobytes()
+    return np.frombuffer(scores), np.frombuffer(labels, dtype=bool)
 
 
 def read_series(name: str) -> dict[str, Array]:

@@ -83,7 +83,7 @@ class Detection:
             raise InputError(
                 f"expected target and nontarget trials, found {len(targets)} targets and {len(nontargets)} nontargets"
             )
-        if not np.isfinite(self.scores).all():
+        if not np.isfinite([targets[[0, -1]], nontargets[[0, -1]]]).all():
             raise InputError("expected finite scores, found NaN or infinity")
         distinct = targets[np.append(True, targets[1:] != targets[:-1])]
         edges = np.r_[-np.inf, np.column_stack([distinct, np.nextafter(distinct, np.inf)]).ravel(), np.inf]
