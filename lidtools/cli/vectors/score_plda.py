@@ -5,7 +5,7 @@ e.g.: score-plda --spk2utt=spk2utt --trials=trials plda.mdl ark:enroll.ark ark:t
 
 from lidtools.cli.arguments import InputName, TextOutput, VectorReader
 from lidtools.cli.enrolment import EnrolmentOptions, TableName, enrolment_groups
-from lidtools.cli.loop import process
+from lidtools.cli.loop import process, required
 from lidtools.cli.scoring import TrialOptions, score_blocks
 
 BLAS_THREADS = True
@@ -24,5 +24,5 @@ def run(
     from lidtools.vectors.plda import Plda, PldaScorer
 
     model = read_model(plda, Plda)
-    embedded = dict(process(enrolment_groups(enrolment, VECTOR, groups), model.embed))
+    embedded = dict(required(process(enrolment_groups(enrolment, VECTOR, groups), model.embed)))
     score_blocks(list(embedded), tests, PldaScorer(model, list(embedded.values())), trials, scores)
