@@ -12,7 +12,7 @@ _WIDTH = 110
 
 def tool_help(tool: Tool) -> str:
     """Return the sentence, usage, details, example and flags of a tool."""
-    parts = [registry.summary(tool.module), f"Usage: {tool.usage}", registry.details(tool.module)]
+    parts = [registry.summary(tool.name), f"Usage: {tool.usage}", registry.details(tool.module)]
     for title, flags in (("Options", tool.own_flags), ("Standard options", tool.standard_flags)):
         if flags:
             parts.append(f"{title}:\n" + _columns({flag_usage(flag): flag.help for flag in flags}))
@@ -33,7 +33,7 @@ def tool_list() -> str:
     ]
     tools = registry.tools()
     for group in registry.GROUPS:
-        rows = {name: registry.summary(registry.load(name)) for name in tools if tools[name] == group}
+        rows = {name: registry.summary(name) for name in tools if tools[name] == group}
         parts.append(f"{registry.group_title(group)}:\n{_columns(rows)}")
     return "\n\n".join(parts) + "\n"
 

@@ -60,7 +60,7 @@ def reference_page() -> str:
     for group, members in groups.items():
         lines += [f"## {registry.group_title(group)}", ""]
         for tool in members:
-            lines += [f"### {tool.name}", "", registry.summary(tool.module), "", "```text", tool.usage, ""]
+            lines += [f"### {tool.name}", "", registry.summary(tool.name), "", "```text", tool.usage, ""]
             lines += [registry.details(tool.module), "```", "", *_flag_table(tool.own_flags)]
     return "\n".join(lines)
 
@@ -83,9 +83,9 @@ def _describe(tool: Tool, parser: argparse.ArgumentParser) -> argparse.ArgumentP
     import shtab
 
     parser.usage = tool.usage
-    parser.description = f"{registry.summary(tool.module)}\n\n{registry.details(tool.module)}".replace("%", "%%")
+    parser.description = f"{registry.summary(tool.name)}\n\n{registry.details(tool.module)}".replace("%", "%%")
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.set_defaults(summary=registry.summary(tool.module))
+    parser.set_defaults(summary=registry.summary(tool.name))
     for flag in tool.flags.values():
         text = flag.help.replace("%", "%%")
         if flag.type is bool:
@@ -105,7 +105,7 @@ def _suite_parser() -> argparse.ArgumentParser:
     tools = parser.add_subparsers()
     for tool in map(Tool, registry.tools()):
         _describe(
-            tool, tools.add_parser(tool.name, add_help=False, help=registry.summary(tool.module).replace("%", "%%"))
+            tool, tools.add_parser(tool.name, add_help=False, help=registry.summary(tool.name).replace("%", "%%"))
         )
     return parser
 
@@ -121,7 +121,7 @@ def _suite_overview() -> argparse.ArgumentParser:
     parser.add_argument("--utils", action="store_true", help="Print the folder of the experiment scripts.")
     groups = {group: parser.add_argument_group(registry.group_title(group)) for group in registry.GROUPS}
     for name, group in registry.tools().items():
-        groups[group].add_argument(name, help=registry.summary(registry.load(name)).replace("%", "%%"))
+        groups[group].add_argument(name, help=registry.summary(name).replace("%", "%%"))
     return parser
 
 

@@ -1,6 +1,7 @@
 """The one list of tools. A tool is a module `lidtools/cli/<group>/<tool_name>.py`, found by its file name."""
 
 import os
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 
@@ -28,6 +29,7 @@ KALDI_NAMES = frozenset(
 """The drop-ins for Kaldi's tools of the same names."""
 
 
+@cache
 def tools() -> dict[str, str]:
     """Map the name of each tool to its group, importing none of them."""
     return {
@@ -45,12 +47,18 @@ def load(name: str) -> ModuleType:
 
 def group_title(group: str) -> str:
     """Return the heading of a group."""
-    return summary(import_module(f"lidtools.cli.{group}")).rstrip(".")
+    return _first_sentence(group, "__init__").rstrip(".")
 
 
-def summary(module: ModuleType) -> str:
-    """Return the first sentence of a module's help."""
-    return " ".join((module.__doc__ or "").split("\n\n")[0].split())
+def summary(name: str) -> str:
+    """Return the first sentence of a tool's help."""
+    return _first_sentence(tools()[name], name.replace("-", "_"))
+
+
+def _first_sentence(group: str, module: str) -> str:
+    """Read it from the source, since importing every tool to list them takes longer than importing numpy."""
+    with open(os.path.join(os.path.dirname(__file__), group, f"{module}.py"), encoding="utf-8") as source:
+        return " ".join(source.read().split('"""')[1].partition("\n\n")[0].split())
 
 
 def details(module: ModuleType) -> str:

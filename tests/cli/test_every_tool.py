@@ -120,6 +120,7 @@ def test_every_tool_has_a_call():
 def test_help_has_an_example_that_parses(tool, name):
     text = tool(name, "--help").stdout
     assert f"Usage: {name} [options] <" in text
+    assert " ".join(registry.load(name).__doc__.split()).startswith(text.splitlines()[0])
     words = shlex.split(re.search(r"^e\.g\.: +(.*)", text.replace("\\\n", ""), re.MULTILINE)[1])
     described = Tool(name)
     _, positionals = split_words(words[words.index(name) + 1 :], described.flags)
