@@ -12,6 +12,7 @@ from lidtools.vectors.backend_options import PldaOptions
 from lidtools.vectors.norm import check_dimension, unit_length
 
 MAX_DIM = 4096
+VECTORS_PER_DIMENSION = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,11 @@ class Plda:
 
 
 def estimate_plda(vectors: Array, labels: Sequence[Hashable], options: PldaOptions) -> Plda:
-    """Train on vectors (N, dim) and their classes."""
+    """Train on vectors (N, dim) and their classes.
+
+    Covariances from few vectors have directions that barely vary by chance, and whitening would let those decide the
+    scores. So below VECTORS_PER_DIMENSION, not counting one vector a class, they are drawn towards diagonal ones.
+    """
     numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
     classes = np.array([numbers[label] for label in labels])
     if not 2 <= len(numbers) < len(labels):
@@ -48,18 +53,20 @@ def estimate_plda(vectors: Array, labels: Sequence[Hashable], options: PldaOptio
         raise InputError(f"expected vectors of dimension at most {MAX_DIM}, found {vectors.shape[1]}")
     centre = vectors.mean(axis=0, dtype=np.float64)
     centred = vectors - centre
-    projection = _whitener(centred.T @ centred / len(centred))
+    total, freedom = centred.T @ centred / len(centred), len(labels) - len(numbers)
+    projection = _whitener(total + _shortfall(freedom, len(total)) * (np.diag(total.diagonal()) - total))
     if options.lda_dim:
         _, means, scatter = _class_statistics(centred @ projection, classes)
-        lda, _ = _diagonalise(_regular(scatter, len(labels) - len(means)), means.T @ means / len(means))
+        lda, _ = _diagonalise(_regular(scatter, freedom), means.T @ means / len(means))
         projection = projection @ lda[:, : min(options.lda_dim, len(means) - 1)]
     reduced = centred @ projection
-    counts, means, scatter = _class_statistics(unit_length(reduced) if options.normalize_length else reduced, classes)
+    normalize = options.normalize_length and reduced.shape[1] > 1  # one dimension would keep only its sign
+    counts, means, scatter = _class_statistics(unit_length(reduced) if normalize else reduced, classes)
     mean = means.mean(axis=0)
     transform, psi = _two_covariance(counts, means - mean, scatter, options.num_iters)
     # C classes span only C - 1 directions, but new classes differ in all of them.
     psi += options.smoothing / (options.smoothing + len(means)) * (psi.mean() - psi)
-    return Plda(centre, projection, options.normalize_length, mean, transform, psi)
+    return Plda(centre, projection, normalize, mean, transform, psi)
 
 
 def _class_statistics(vectors: Array, classes: Array) -> tuple[Array, Array, Array]:
@@ -80,9 +87,15 @@ def _whitener(covariance: Array) -> Array:
     return vectors[:, kept] / np.sqrt(values[kept])
 
 
+def _shortfall(freedom: int, dim: int) -> float:
+    """Return the prior's share of a covariance: 0.73 at one degree of freedom a dimension, and 0.13 at five."""
+    return max(1 - freedom / (VECTORS_PER_DIMENSION * dim), 0) ** 3
+
+
 def _regular(scatter: Array, freedom: int) -> Array:
-    """Turn a scatter into a covariance that is invertible even from few vectors, by adding one isotropic vector."""
-    return (scatter + np.trace(scatter) / (freedom * len(scatter)) * np.eye(len(scatter))) / (freedom + 1)
+    """Turn a scatter into an invertible covariance, with an isotropic share worth at least one vector."""
+    share, dim = max(_shortfall(freedom, len(scatter)), 1 / (freedom + 1)), len(scatter)
+    return ((1 - share) * scatter + share * np.trace(scatter) / dim * np.eye(dim)) / freedom
 
 
 def _diagonalise(within: Array, between: Array) -> tuple[Array, Array]:

@@ -1,7 +1,7 @@
 """One SVM per model against a shared background, solved by libsvm on precomputed kernels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -14,6 +14,7 @@ from lidtools.vectors.norm import check_dimension
 
 MAX_BACKGROUND = 20_000
 BLOCK_CELLS = 1 << 17
+MAX_POWER_OVER_VARIANCE = 1000
 
 Rows: TypeAlias = Any  # vectors as the rows of a numpy array or of a scipy CSR array
 
@@ -77,6 +78,15 @@ def _dense(rows: Rows) -> Array:
     return rows if isinstance(rows, np.ndarray) else rows.toarray()
 
 
+def _distant_origin(rows: Rows) -> Array | None:
+    """Return the mean of dense rows if it is so far out that their differences would be lost in float32 products."""
+    if not isinstance(rows, np.ndarray):
+        return None
+    mean = rows.mean(axis=0, dtype=np.float64)
+    power = np.einsum("ij,ij->", rows, rows, dtype=np.float64) / len(rows)
+    return mean.astype(np.float32) if power > MAX_POWER_OVER_VARIANCE * max(power - mean @ mean, 0) else None
+
+
 def train_svms(
     background: Rows,
     enrolment: Rows,
@@ -89,6 +99,8 @@ def train_svms(
 
     `excluded` names the background rows that are not negatives for a model, as in one language against the rest.
     """
+    from scipy.sparse import lil_array
+
     size = background.shape[0]
     if not models or not 2 <= size <= MAX_BACKGROUND:
         raise InputError(
@@ -97,6 +109,9 @@ def train_svms(
     check_dimension(enrolment, background.shape[1], "the background")
     if kernel:
         background, enrolment = _dense(background), _dense(enrolment)
+    elif (origin := _distant_origin(background)) is not None:
+        svms = train_svms(background - origin, _dense(enrolment) - origin, models, options, None, excluded)
+        return replace(svms, biases=svms.biases - svms.weights @ origin.astype(np.float64))
 
     def product(left: Rows, right: Rows) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -108,7 +123,7 @@ def train_svms(
     solver = _Solver(product(background, background), options)
     cross = product(enrolment, background)
     negative = np.zeros((len(models), size), np.float32)
-    positive = np.zeros((len(models), enrolment.shape[0]), np.float32)
+    positive = lil_array((len(models), enrolment.shape[0]), dtype=np.float32)
     biases = np.zeros(len(models))
     by_size = sorted(enumerate(models), key=lambda item: len(models[item[1]]))  # equal sizes share one matrix
     for index, name in by_size:
@@ -117,12 +132,13 @@ def train_svms(
         with located(name):
             solution = solver.solve(cross[rows], product(own, own), (excluded or {}).get(name, ()))
         negative[index], biases[index] = solution[:size], solution[-1]
-        np.add.at(positive[index], rows, solution[size:-1])
+        for row, alpha in zip(rows, solution[size:-1], strict=True):
+            positive[index, row] += alpha
     if kernel is None:
         weights = negative @ background
-        weights += positive @ enrolment
+        weights += _dense(positive.tocsr() @ enrolment)
         return Svms(tuple(models), weights, biases)
-    weights = np.hstack([negative, positive])
+    weights = np.hstack([negative, positive.toarray()])
     used = weights.any(axis=0)
     return Svms(tuple(models), weights[:, used], biases, kernel, np.vstack([background, enrolment])[used])
 
@@ -136,7 +152,7 @@ class _Solver:
         self.unit = float(gram.diagonal().mean(dtype=np.float64) - gram.mean(dtype=np.float64))
         if not self.unit > 0:
             raise InputError("expected background vectors that differ, found only copies of one")
-        self.matrix = np.divide(gram, self.unit, dtype=np.float64)
+        self.gram, self.matrix = gram, np.empty((0, 0))
 
     def solve(self, cross: Array, own: Array, excluded: Sequence[int]) -> Array:
         """Return y alpha for the background (N) and for the model's vectors (n), and last the bias."""
@@ -145,7 +161,8 @@ class _Solver:
 
         size, total = self.size, self.size + len(own)
         if total != len(self.matrix):
-            self.matrix = np.pad(self.matrix[:size, :size], (0, len(own)))
+            self.matrix = np.empty((total, total))  # untouched until the last one is freed
+            np.divide(self.gram, self.unit, out=self.matrix[:size, :size], dtype=np.float64)
         self.matrix[size:, :size] = cross / self.unit
         self.matrix[:size, size:] = cross.T / self.unit
         self.matrix[size:, size:] = own / self.unit

@@ -9,9 +9,10 @@ from sklearn.svm import SVC
 
 from lidtools.errors import InputError
 from lidtools.gmm.model import DiagGmm
+from lidtools.scores.metrics import Detection, eer
 from lidtools.vectors.backend_options import PldaOptions, SvmOptions, VectorNormOptions
 from lidtools.vectors.gsv import gsv_scale
-from lidtools.vectors.norm import estimate_norm
+from lidtools.vectors.norm import estimate_norm, unit_length
 from lidtools.vectors.plda import PldaScorer, estimate_plda
 from lidtools.vectors.svm import L2Kernel, train_svms
 
@@ -123,3 +124,36 @@ def test_plda_copes_with_fewer_vectors_than_dimensions(rng):
     assert np.isfinite(PldaScorer(plda, [plda.embed(vectors[:2])])(rng.normal(size=(3, 20)))).all()
     with pytest.raises(InputError, match="several vectors"):
         estimate_plda(vectors, "abcdef", PldaOptions())
+
+
+@pytest.mark.parametrize("classes", [4, 13, 20])
+def test_plda_from_about_as_many_vectors_as_dimensions_keeps_up_with_the_cosine(rng, classes):
+    decay, rotation = np.exp(-np.arange(64) / 40), np.linalg.qr(rng.normal(size=(64, 64)))[0]
+
+    def draw(count, sessions):
+        return (rng.normal(size=(count, 1, 64)) + 1.3 * rng.normal(size=(count, sessions, 64))) * decay @ rotation
+
+    training, (enrolled, tests) = draw(classes, 5).reshape(-1, 64), draw(200, 2).swapaxes(0, 1)
+    plda = estimate_plda(training, list(np.repeat(range(classes), 5)), PldaOptions())
+    same = np.eye(200, dtype=bool).ravel()
+    found = Detection(PldaScorer(plda, plda.embed(enrolled)[:, None])(tests).ravel(), same)
+    first, second = (unit_length(side - training.mean(axis=0)) for side in (enrolled, tests))
+    assert found.eer() < eer((first @ second.T).ravel(), same) + 0.03
+    assert found.cross_entropy() < 1
+
+
+@pytest.mark.parametrize("distance", [2, 20])
+def test_plda_on_two_classes_keeps_more_than_the_sign_of_their_one_direction(rng, distance):
+    labels = np.repeat([0, 1], 100)
+    vectors = rng.normal(size=(200, 5)) + distance * labels[:, None]
+    plda = estimate_plda(vectors, list(labels), PldaOptions(lda_dim=4))
+    first, second = PldaScorer(plda, [plda.embed(vectors[:100]), plda.embed(vectors[100:])])(vectors)
+    assert np.corrcoef(second - first, vectors.sum(axis=1))[0, 1] > 0.99
+
+
+def test_svms_ignore_a_shift_of_all_the_vectors(rng):
+    sets, scores = [rng.normal(size=(count, 50)) for count in (80, 3, 10)], []
+    for shift in (0, 100, 3000):
+        background, enrolment, tests = ((vectors + shift).astype(np.float32) for vectors in sets)
+        scores.append(train_svms(background, enrolment, {"a": [0], "b": [1, 2]}, SvmOptions())(tests))
+    np.testing.assert_allclose(scores[1:], [scores[0]] * 2, atol=5e-3)
