@@ -8,6 +8,7 @@ import numpy as np
 from lidtools.arrays import Array
 from lidtools.errors import InputError
 from lidtools.gmm.model import DiagGmm
+from lidtools.gmm.stats import check_stats
 from lidtools.vectors.expansion_options import MllrOptions
 
 
@@ -63,9 +64,10 @@ class MllrExpansion:
         if stats.ndim != 2 or stats.shape[1] != size or len(stats) % components or not len(stats):
             found = " x ".join(map(str, stats.shape))
             raise InputError(f"expected statistics of {components} x {size}, or a stack of them, found {found}")
-        if len(stats) == components:
+        parts = stats.reshape(-1, components, size)
+        check_stats(self.ubm, parts.sum(axis=0))
+        if len(parts) == 1:
             transforms = [self.transform(stats, members) for members in self.classes]
         else:
-            parts = stats.reshape(-1, components, size)
             transforms = [self.transform(part, np.flatnonzero(part[:, 0])) for part in parts]
         return np.concatenate(transforms, axis=None).astype(np.float32)

@@ -163,3 +163,11 @@ def test_a_missing_session_is_named(tool):
 def test_the_wrong_input_is_named(tool, command, message):
     assert message in tool(*command.split(), status=255).stderr
     assert not Path("out").exists()
+
+
+def test_mllr_makes_no_vector_of_statistics_that_hold_no_frames_or_negative_counts(tool):
+    save("odd", [("silent", np.zeros((8, 5))), ("good", np.ones((8, 5))), ("negative", -np.ones((8, 5)))])
+    messages = tool("compute-mllr", "--max-errors=1", "ubm", "ark:odd", "ark:out").stderr
+    assert "key silent: the statistics hold no frames" in messages
+    assert "key negative: expected statistics with counts" in messages
+    assert [key for key, _ in read_table("ark:out", VECTOR)] == ["good"]
