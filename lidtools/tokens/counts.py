@@ -18,6 +18,7 @@ from lidtools.tokens.sparse import matches
 START = "<s>"
 BOUNDARIES = (START, "</s>")
 MAX_PARTIAL_PATHS = 20_000_000
+NEGLIGIBLE = 1e-12  # of the least count that is kept
 
 
 @dataclass(frozen=True)
@@ -84,28 +85,37 @@ class _Arcs:
     targets: Array
     probabilities: Array
 
-    def follow(self, states: Array, mass: Array) -> tuple[Array, Array, Array]:
-        """Extend paths that end in `states` by every arc. Return each extension's path, arc and mass."""
+    def follow(self, states: Array, mass: Array, held: int = 0) -> tuple[Array, Array, Array]:
+        """Extend paths that end in `states` by every arc. Return each extension's path, arc and mass.
+
+        `held` other paths count towards the limit.
+        """
         try:
-            path, arc = matches(states, self.sources, MAX_PARTIAL_PATHS)
+            path, arc = matches(states, self.sources, MAX_PARTIAL_PATHS - held)
         except OverflowError:
             limit = f"{MAX_PARTIAL_PATHS:,} partial n-grams"
             raise InputError(f"the lattice holds over {limit}: prune it, or lower the order") from None
         return path, arc, mass[path] * self.probabilities[arc]
 
-    def closure(self, paths: Array, mass: Array) -> tuple[Array, Array]:
-        """Add to `paths` (rows of a state, then a history) all that is reached from them along these arcs."""
-        found = [merge_rows(paths, mass)]
+    def closure(self, paths: Array, mass: Array, floor: float) -> tuple[Array, Array]:
+        """Add to `paths` (rows of a state, then a history) all that is reached from them along these arcs.
+
+        A path ends when its mass falls to `floor`. In a confusion network, where every slot may be skipped, each
+        history would otherwise reach every later state.
+        """
+        found, held = [merge_rows(paths, mass)], 0
         while True:
             paths, mass = found[-1]
-            path, arc, mass = self.follow(paths[:, 0], mass)
+            held += len(paths)
+            paths, mass = paths[mass > floor], mass[mass > floor]
+            path, arc, mass = self.follow(paths[:, 0], mass, held)
             if not len(arc):
                 return np.concatenate([rows for rows, _ in found]), np.concatenate([weights for _, weights in found])
             found.append(merge_rows(np.column_stack([self.targets[arc], paths[path, 1:]]), mass))
 
 
 def count_lattice(lattice: Lattice, options: CountOptions) -> NgramCounts:
-    """Return the expected n-gram counts over the lattice's paths, exactly.
+    """Return the expected n-gram counts over the lattice's paths.
 
     The posterior over paths is a Markov chain on the states. Each round extends by one token every history that can
     end at a state, carrying its probability mass; arcs without a token carry the history on unchanged.
@@ -117,12 +127,13 @@ def count_lattice(lattice: Lattice, options: CountOptions) -> NgramCounts:
     ids = ids[~silent]
 
     paths, mass = np.arange(lattice.end + 1)[:, None], state_posteriors(lattice, probabilities)
+    floor = NEGLIGIBLE * options.min_count
     for length in range(1, options.order + 1):
         path, arc, mass = spoken.follow(paths[:, 0], mass)
         paths = np.column_stack([spoken.targets[arc], paths[path, 1:], ids[arc]])
         if length < options.order:
             padding = np.zeros((1, 1 + length), dtype=np.int64)
-            paths, mass = skips.closure(np.concatenate([paths, padding]), np.append(mass, 1.0))
+            paths, mass = skips.closure(np.concatenate([paths, padding]), np.append(mass, 1.0), floor)
     return _finish(vocabulary, paths[:, 1:], mass, options.min_count)
 
 

@@ -112,3 +112,22 @@ def test_too_dense_a_lattice_is_refused(monkeypatch):
     sausage = make_lattice([(i, i + 1, str(token), 0, 0) for i in range(4) for token in range(10)], 0, 4)
     with pytest.raises(InputError, match="prune it"):
         count_lattice(sausage, CountOptions(order=4))
+
+
+def confusion_network(slots, skip_cost):
+    choices = (("a", 0), ("b", 0), ("<eps>", skip_cost))
+    return make_lattice([(i, i + 1, token, cost, 0) for i in range(slots) for token, cost in choices], 0, slots)
+
+
+def test_the_work_on_a_confusion_network_grows_with_its_length_alone(monkeypatch):
+    monkeypatch.setattr(module, "MAX_PARTIAL_PATHS", 300 * 1000)
+    counts = as_dict(count_lattice(confusion_network(1000, np.log(9 / 2)), CountOptions(order=2)))
+    # A tenth of the slots is skipped, and every token but the first ends one of four bigrams.
+    assert counts["a", "b"] == pytest.approx((900 - 1) / 4, rel=1e-9)
+
+
+def test_the_limit_counts_all_the_paths_held_along_arcs_without_tokens(monkeypatch):
+    monkeypatch.setattr(module, "MAX_PARTIAL_PATHS", 1000)
+    arcs = [(0, 1, str(token), 0, 0) for token in range(100)] + [(i, i + 1, "<eps>", 0, 0) for i in range(1, 50)]
+    with pytest.raises(InputError, match="prune it"):
+        count_lattice(make_lattice(arcs, 0, 50), CountOptions(order=2))
