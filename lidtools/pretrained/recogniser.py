@@ -35,11 +35,15 @@ PRUNING_SCALE = {"phones": 0.5, "words": 0.1}  # about the inverse of the search
 
 @dataclass(frozen=True)
 class Decoding:
-    """The best path, the lattice, and the phones of the best path's words if they were asked for."""
+    """The best path, the lattice, and the phones of the best path's words if they were asked for.
+
+    `gaps` describes each stretch of a recording that gave no words, or no phones, because the search failed there.
+    """
 
     tokens: list[TimedToken]
     lattice: Lattice
     phones: list[TimedToken]
+    gaps: list[str]
 
 
 def split_at_pauses(samples: Array) -> Iterator[tuple[int, Array]]:
@@ -81,20 +85,25 @@ class Recogniser:
 
     def decode(self, samples: Array, align: bool = False) -> Decoding:
         """Recognise 16 kHz samples on the int16 scale. The result does not depend on earlier calls."""
-        tokens, lattices, phones = [], [], []
+        tokens, lattices, phones, gaps = [], [], [], []
         for first, piece in split_at_pauses(samples):
             pcm = self._recognise(np.clip(np.rint(piece), -32768, 32767).astype(np.int16))
+            where = f"from {first / FRAME_RATE:.1f} to {first / FRAME_RATE + len(piece) / SAMPLE_RATE:.1f} s"
             if pcm is None:
+                gaps.append(f"nothing was recognised {where}")
                 continue
             spans = [(self._token(s.word), s.start_frame, s.end_frame + 1 - s.start_frame) for s in self._decoder.seg()]
             found = _timed(spans, first)
             if found:
                 tokens += found
                 lattices.append(self._lattice())
-                phones += _timed(self._align(pcm), first) if align else []
+                if align and (aligned := self._align(pcm)):
+                    phones += _timed(aligned, first)
+                elif align:
+                    gaps.append(f"the words {where} could not be aligned, so they have no phones")
         if not tokens:
             raise NothingToDoError(f"no {self.options.unit} were recognised")
-        return Decoding(tokens, concatenate(lattices), phones)
+        return Decoding(tokens, concatenate(lattices), phones, gaps)
 
     def _recognise(self, pcm: Array) -> Array | None:
         """Search, and return the samples that gave a result.
@@ -156,7 +165,7 @@ class Recogniser:
             self._search(pcm)
             phones: Iterable[Any] = self._decoder.get_alignment().phones()
             return [(phone.name, phone.start, phone.duration) for phone in phones]
-        except RuntimeError:  # no path reached the last state: the caller sees words without phones
+        except RuntimeError:  # no path reached the last state
             return []
         finally:
             self._decoder.activate_search()

@@ -57,5 +57,5 @@ def run(options: DecodeOptions, also: OutputOptions, source: AudioOptions, wav: 
                 lattices.write(key, decoding.lattice)
             if phones:
                 phones.write(ctm_lines(key, decoding.phones))
-                if not decoding.phones:
-                    warn(f"key {key}: its words could not be aligned, so it is not in {also.phone_ctm}")
+            for gap in decoding.gaps:
+                warn(f"key {key}: {gap}")

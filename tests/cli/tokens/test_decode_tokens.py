@@ -1,7 +1,7 @@
 import importlib.util
 import sys
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 import pytest
@@ -78,6 +78,15 @@ def test_a_long_recording_is_decoded_in_pieces(tool, clips, monkeypatch):
     assert timed[-1].start > 5
     counts = tool("count-ngrams", "--format=slf", "--order=1", "ark:lat", "ark,t:-").stdout.split()[3::2]
     assert sum(map(float, counts)) == pytest.approx(len(timed), rel=0.2)
+
+
+def test_a_piece_that_the_search_loses_is_named(tool, clips, monkeypatch):
+    recognise, pieces = recogniser.Recogniser._recognise, count()
+    monkeypatch.setattr(recogniser, "MAX_PIECE_FRAMES", 400)
+    monkeypatch.setattr(recogniser.Recogniser, "_recognise", lambda *call: recognise(*call) if next(pieces) else None)
+    monkeypatch.setattr(recogniser.Recogniser, "_align", lambda *call: [])
+    log = tool("decode-tokens", "--unit=words", "--phone-ctm=phones", "scp:one.scp", "text").stderr
+    assert "key a: nothing was recognised from 0.0 to 2." in log and "to 5.9 s could not be aligned" in log
 
 
 def test_pieces_cover_the_signal_and_end_in_pauses():
