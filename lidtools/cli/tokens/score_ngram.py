@@ -8,7 +8,7 @@ e.g.: score-ngram --trials=trials ngram.mdl ark:speaker_counts.ark ark:test_coun
 from functools import partial
 
 from lidtools.cli.arguments import InputName, TextOutput
-from lidtools.cli.loop import process
+from lidtools.cli.loop import process, required
 from lidtools.cli.scoring import TrialOptions, score_each
 from lidtools.cli.tokens._shared import CountReader
 from lidtools.tokens.options import NgramLlrOptions
@@ -27,7 +27,7 @@ def run(
     from lidtools.tokens.sparse import SparseRows
 
     background = read_model(model, NgramModel)
-    weights = dict(process(targets, partial(llr_weights, background, options=options)))
+    weights = dict(required(process(targets, partial(llr_weights, background, options=options))))
     rows = SparseRows(list(weights.values()))
     score_each(
         list(weights), tests, lambda test, chosen: rows.dot(llr_features(background, test))[chosen], trials, scores

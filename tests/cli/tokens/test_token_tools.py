@@ -59,3 +59,11 @@ def test_frames_become_tokens_and_class_statistics(tool, tmp_path):
     assert tool("gmm-tokenize", "ubm", "ark:feats", "-").stdout == "u 1 0 1\n"
     tool("acc-class-stats", "ubm", "classes", "ctm", "ark:feats", "ark:stats")
     assert dict(read_table("ark:stats"))["u"] == pytest.approx(np.array([[1, -8], [2, 22], [0, 0], [1, 9]]), abs=1e-4)
+
+
+def test_scoring_needs_a_target_even_where_empty_tables_are_allowed(tool, tmp_path):
+    (tmp_path / "text").write_text("u a b a b\n")
+    (tmp_path / "unknown").write_text("s 1 z 1\n")
+    tool("count-ngrams", "--order=1", "text", "ark:counts")
+    tool("est-ngram", "ark:counts", "ngram")
+    assert "empty" in tool("score-ngram", "--allow-empty", "ngram", "ark:unknown", "ark:counts", "-", status=255).stderr
