@@ -81,7 +81,7 @@ def read_corpus(path: Path, column: str, rate: int) -> list[Piece]:
     if lost := labels - {piece.label for piece in corpus}:
         raise InputError(f"found no usable speech for {', '.join(sorted(lost))} in {path}")
     if not corpus:
-        raise InputError(f"{path} holds no audio files")
+        raise InputError(f"{path} holds no audio files" + f" with a label in utt2{column}" * is_data_dir)
     return corpus
 
 
