@@ -120,27 +120,27 @@ def cross_validate(
     options: FusionOptions,
     folding: FoldOptions,
     utt2spk: Mapping[str, str] | None = None,
-) -> tuple[Scores, int]:
+) -> tuple[Scores, bool]:
     """Fuse each trial with weights trained without its speakers.
 
-    Also return the number of trials for which too few other speakers were left: those get equal weights.
+    Also return whether that was possible. If too few other speakers are left for some trials, all get equal weights:
+    raw scores among LLRs would spoil the ranking.
     """
     if options.method == "multiclass":
         return _cross_validate_languages(systems, trials, options, folding, utt2spk)
     scores = _stack(systems, trials, as_matrices=False)
-    fused, untrained = scores.mean(axis=0), 0
     if options.method == "equal":
-        return Scores(trials, fused), untrained
+        return Scores(trials, scores.mean(axis=0)), True
     speakers, labels = trial_speakers(trials, utt2spk), trials.labels
     has_targets = np.bincount(speakers.test[labels], minlength=speakers.count) > 0
     folds = max(2, min(folding.folds, speakers.count))
     fold = deal_folds(has_targets, folds, folding.seed)
+    fused = np.empty(len(trials))
     for train, held_out in pair_splits(fold[speakers.model], fold[speakers.test], folds):
         if labels[train].all() or not labels[train].any():
-            untrained += int(held_out.sum())
-        else:
-            fused[held_out] = fit_fusion(scores[:, train], labels[train], options).llrs(scores[:, held_out])
-    return Scores(trials, fused), untrained
+            return Scores(trials, scores.mean(axis=0)), False
+        fused[held_out] = fit_fusion(scores[:, train], labels[train], options).llrs(scores[:, held_out])
+    return Scores(trials, fused), True
 
 
 def _cross_validate_languages(
@@ -149,19 +149,19 @@ def _cross_validate_languages(
     options: FusionOptions,
     folding: FoldOptions,
     utt2spk: Mapping[str, str] | None,
-) -> tuple[Scores, int]:
+) -> tuple[Scores, bool]:
     scores, truth = _stack(systems, trials, as_matrices=True), true_languages(trials)
     speaker = speakers_of_tests(trials.tests, utt2spk)
     language_rank = np.append(np.unique(trials.models, return_inverse=True)[1], OUT_OF_SET)[truth]
     strata = np.full(speaker.max() + 1, OUT_OF_SET)
     np.maximum.at(strata, speaker, language_rank)
     fold = deal_folds(strata, folding.folds, folding.seed)[speaker]
-    fused, untrained = equal_weights(len(systems), trials.models).llrs(scores), 0
+    fused, trained = np.empty(scores.shape[1:]), True
     for held_out in np.unique(fold)[:, None] == fold:
         train = ~held_out & (truth != OUT_OF_SET)
         if len(np.unique(truth[train])) < 2:
-            untrained += int(held_out.sum()) * len(trials.models)
-        else:
-            fusion = fit_language_fusion(scores[:, :, train], truth[train], trials.models, options)
-            fused[:, held_out] = fusion.llrs(scores[:, :, held_out])
-    return Scores(trials, fused[trials.model_index, trials.test_index]), untrained
+            fused, trained = equal_weights(len(systems), trials.models).llrs(scores), False
+            break
+        fusion = fit_language_fusion(scores[:, :, train], truth[train], trials.models, options)
+        fused[:, held_out] = fusion.llrs(scores[:, :, held_out])
+    return Scores(trials, fused[trials.model_index, trials.test_index]), trained

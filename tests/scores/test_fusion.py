@@ -77,7 +77,7 @@ def test_a_trial_is_calibrated_without_its_speakers():
     )
     changed = Scores(system.trials, np.where(others, 9 - system.values, system.values))
     before, after = (fusion.cross_validate([s], trials, FusionOptions(), FoldOptions(4)) for s in (system, changed))
-    assert before[1] == 0
+    assert before[1]
     assert before[0].values[1] == after[0].values[1]  # m0 against t1, whose speaker is m1's
     assert not np.allclose(before[0].values[~others], after[0].values[~others])
     assert Detection(before[0].values, trials.labels).calibration_loss() < 0.1
@@ -108,9 +108,19 @@ def test_the_order_of_trials_does_not_matter(options):
 
 def test_too_few_speakers_get_equal_weights():
     trials, system = task(2, 3)
-    fused, untrained = fusion.cross_validate([system, system], trials, FusionOptions(), FoldOptions())
-    assert untrained == len(trials)
+    fused, trained = fusion.cross_validate([system, system], trials, FusionOptions(), FoldOptions())
+    assert not trained
     np.testing.assert_allclose(fused.values, system.values)
+
+
+def test_raw_scores_are_never_mixed_with_llrs():
+    """Two speakers have targets, so only the trials that involve both leave none to train on."""
+    trials, system = task(6, 5)
+    trials = trials.subset(trials.model_index < 2)
+    raw = system.select(trials)
+    fused, trained = fusion.cross_validate([raw], trials, FusionOptions(), FoldOptions())
+    assert not trained
+    np.testing.assert_allclose(fused.values, raw.values)
 
 
 def test_systems_must_share_their_trials():

@@ -25,7 +25,7 @@ def run(options: FuseOptions, scores: list[ScoreFile], scores_out: OutputName) -
     if options.method == "equal" and not options.trials:
         write_counted(scores_out, apply_fusion(equal_weights(len(scores)), scores))
         return
-    fused, untrained = cross_validate(scores, read_key(options), options, options, read_speakers(options))
-    if untrained:
-        warn(f"{untrained} of {len(fused.trials)} trials get equal weights: too few other speakers to train on")
+    fused, trained = cross_validate(scores, read_key(options), options, options, read_speakers(options))
+    if not trained:
+        warn("the trials get equal weights, and are not calibrated: too few other speakers to train on")
     write_counted(scores_out, fused)
