@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lidtools.cli.scores._shared import SubsetOptions, split_label, subsets
+from lidtools.cli.scores._shared import SubsetOptions, spare_scores, split_label, subsets
 from lidtools.errors import UsageError, located
 from lidtools.io.log import warn
 from lidtools.io.streams import open_output
@@ -56,5 +56,6 @@ def write_figure(name: str, figure: "Figure") -> None:
     extension = "" if name.startswith("|") else os.path.splitext(name)[1][1:].lower()
     if extension not in ("", *FORMATS):
         raise UsageError(f"expected a plot's name to end in one of {', '.join(FORMATS)}, found '{name}'")
+    spare_scores(name, "plot")
     with open_output(name) as stream:
         stream.write(image_of(figure, extension or "png"))

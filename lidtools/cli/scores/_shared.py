@@ -1,6 +1,7 @@
 """Arguments and flags that the score tools share."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, TypeAlias
@@ -57,6 +58,14 @@ def write_counted(name: str, scores: "Scores") -> None:
 
     write_scores(name, scores)
     ledger.done += len(scores.trials)
+
+
+def spare_scores(name: str, what: str) -> None:
+    """Refuse to write `what` over a score file, which is the last argument when the output was forgotten."""
+    if os.path.isfile(name):
+        with open(name, "rb") as file:
+            if re.match(rb"\s*\S+[ \t]+\S+[ \t]+[-+]?\.?\d\S*[ \t]*([\r\n]|$)", file.read(4096)):
+                raise UsageError(f"{name} holds scores, so it is left alone; the last argument names the {what}")
 
 
 def read_speakers(options: SpeakerOptions | CohortOptions) -> dict[str, str] | None:

@@ -10,14 +10,21 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lidtools.cli.arguments import InputName, TextOutput
+from lidtools.cli.arguments import InputName, OutputName
 from lidtools.cli.scores._plotting import image_of
-from lidtools.cli.scores._shared import KeyOptions, SpeakerOptions, read_speakers, require_trials, split_label
+from lidtools.cli.scores._shared import (
+    KeyOptions,
+    SpeakerOptions,
+    read_speakers,
+    require_trials,
+    spare_scores,
+    split_label,
+)
 from lidtools.errors import InputError, UsageError, located
 from lidtools.io.log import progress, warn
 from lidtools.io.results_folder import list_files
 from lidtools.io.streams import replace_file
-from lidtools.io.text import write_lines
+from lidtools.io.text import open_text_output, write_lines
 from lidtools.options import option
 from lidtools.report.options import ReportOptions
 
@@ -37,11 +44,12 @@ class FileOptions(SpeakerOptions, KeyOptions):
     )
 
 
-def run(files: FileOptions, options: ReportOptions, scores: list[InputName], report: TextOutput) -> None:
+def run(files: FileOptions, options: ReportOptions, scores: list[InputName], report: OutputName) -> None:
     from lidtools.io.scores import read_scores, read_trials
     from lidtools.report import page, results
     from lidtools.report.plots import det_plot
 
+    spare_scores(report, "report")
     systems, conditions = _find_files(require_trials(files), scores)
     utt2spk, confidence = read_speakers(files), options.bootstrap.confidence
     table, sections, plots = {}, {}, {}
@@ -57,11 +65,12 @@ def run(files: FileOptions, options: ReportOptions, scores: list[InputName], rep
         if files.plots:
             plots[f"det_{condition}.png"] = image_of(det, "png")
     figures = _exchange_plots(files.plots, plots) if files.plots else []
-    report.write(page.page(table, systems, sections, figures, options).encode(errors="replace"))
-    if files.table:
-        write_lines(files.table, results.tab_separated(table, systems, confidence).splitlines())
-    if files.summary:
-        write_lines(files.summary, results.summary(table, systems).splitlines())
+    with open_text_output(report) as stream:
+        stream.write(page.page(table, systems, sections, figures, options).encode(errors="replace"))
+        if files.table:
+            write_lines(files.table, results.tab_separated(table, systems, confidence).splitlines())
+        if files.summary:
+            write_lines(files.summary, results.summary(table, systems).splitlines())
 
 
 def _find_files(trials: str, words: list[str]) -> tuple[list[str], Conditions]:

@@ -140,3 +140,14 @@ def test_labels_stay_text_in_plots(tool):
     for name in "det", "thresholds", "metric":
         assert r">_$\bad{$&lt;b&gt;" in Path(f"{name}.svg").read_text()
     assert "png, svg, pdf" in tool("plot-metric", "table", "metric.doc", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "command", ["make-report --replicates=20 --trials=trials", "plot-det --trials=trials", "est-fusion trials"]
+)
+def test_a_forgotten_output_does_not_cost_the_last_score_file(tool, command):
+    before = Path("poor").read_bytes()
+    assert "poor holds scores" in tool(*command.split(), "good", "poor", status=1).stderr
+    assert Path("poor").read_bytes() == before
+    for _ in range(2):
+        tool(*command.split(), "good", "out")
