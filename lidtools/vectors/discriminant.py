@@ -20,6 +20,8 @@ from lidtools.vectors.discriminant_options import DiscriminantOptions
 TOLERANCE = 1e-3
 MAX_PASSES = 300
 BLOCK_ROWS = 512
+LARGEST_VALUE = 1e4
+"""The solver forms fourth powers of the values in float32."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,8 @@ def train_discriminants(
     present = [np.unique(truth[subset]) for subset in subsets]
     if min(map(len, present)) < 2:
         raise InputError(f"expected vectors of at least 2 classes, found {min(map(len, present))}")
+    if not (size := max(vectors.max(), -vectors.min())) < LARGEST_VALUE:
+        raise InputError(f"expected vectors below {LARGEST_VALUE:g} in size, found {size:g}")
     owner = np.repeat(np.arange(len(subsets)), [len(classes) for classes in present])
     masks = np.array(subsets, np.float32)[owner]
     averages = masks * (truth == np.concatenate(present)[:, None])

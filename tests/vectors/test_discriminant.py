@@ -53,10 +53,12 @@ def test_a_subset_learns_nothing_from_the_rest():
     np.testing.assert_allclose(scores[:, ~kept], alone(vectors[~kept]), atol=5e-3)
 
 
-def test_one_class_or_one_point_is_refused():
+def test_one_class_one_point_or_a_huge_value_is_refused():
     everything = [np.ones(4, bool)]
     with pytest.raises(InputError, match="at least 2 classes"):
         train_discriminants(np.eye(4, dtype="f4"), ["a"] * 4, everything, OPTIONS)
+    with pytest.raises(InputError, match="in size"):
+        train_discriminants(np.eye(4, dtype="f4") * 1e20, list("aabb"), everything, OPTIONS)
     with pytest.raises(InputError, match="all the same"):
         train_discriminants(np.ones((4, 3), "f4"), list("aabb"), everything, OPTIONS)
 
