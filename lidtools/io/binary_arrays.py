@@ -76,7 +76,7 @@ def write_binary_array(stream: BinaryIO, array: Array, compression: int | None =
         stream.write((b"FM " if array.itemsize == 4 else b"DM ") + _MATRIX.pack(4, len(array), 4, array.shape[1]))
     else:
         stream.write((b"FV " if array.itemsize == 4 else b"DV ") + _VECTOR.pack(4, *array.shape))
-    stream.write(array)
+    stream.write(array.data)
 
 
 def _count_values(tag: bytes, shape: tuple[int, ...]) -> int:

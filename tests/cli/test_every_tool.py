@@ -97,6 +97,7 @@ def test_broken_input_is_refused_by_name_and_leaves_no_file(call):
     assert not faults, "\n".join(faults)
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_odd_input_is_taken_whole_or_refused_cleanly(call):
     _, inputs, run = call
     faults = []
