@@ -87,6 +87,7 @@ def read_corpus(path: Path, column: str, rate: int) -> list[Piece]:
 
 def _from_folder(folder: str) -> Iterator[_Source]:
     """Walk FOLDER/CLASS/[SESSION/]FILE. Files that have no session folder share a session up to `__` in their names."""
+    folder_of: dict[str, str] = {}
     for path in find_audio(folder):
         label, *below = os.path.relpath(path, folder).split(os.sep)
         if not below:
@@ -94,10 +95,15 @@ def _from_folder(folder: str) -> Iterator[_Source]:
         if not "".join(label.split()).isprintable():
             raise InputError(f"the folder name {label!a} is not printable UTF-8, so it cannot name a class; rename it")
         session = below[0] if len(below) > 1 else below[0].partition(SESSION_MARK)[0] or below[0]
-        yield _Source(path, "_".join(label.split()) or "_", session, partial(_open_track, path))
+        if folder_of.setdefault(name := "_".join(label.split()) or "_", label) != label:
+            raise InputError(
+                f"the folders {folder_of[name]!r} and {label!r} would both be the class {name}; rename one"
+            )
+        yield _Source(path, name, session, partial(_open_track, path))
     for entry in os.scandir(folder):
-        if entry.is_dir() and not entry.name.startswith(".") and not os.listdir(entry):
-            warn(f"{entry.path} is empty")
+        if entry.is_dir() and not entry.name.startswith(".") and entry.name not in folder_of.values():
+            reason = "holds no audio of a known type" if os.listdir(entry) else "is empty"
+            warn(f"{entry.path} {reason}, so it is left out of the model")
 
 
 def _open_track(path: str) -> Track:

@@ -38,7 +38,7 @@ from lidtools.systems.language import (
 )
 from lidtools.systems.options import LanguageOptions
 from lidtools.systems.scratch import Scratch, on_disk
-from lidtools.systems.training import gaussians_for, quick_ubm, with_speech
+from lidtools.systems.training import gaussians_for, quick_ubm, report_useless, with_speech
 from lidtools.vectors.discriminant import deal_sessions, held_out_scores, train_discriminants
 from lidtools.vectors.discriminant_options import SoftenOptions
 from lidtools.vectors.fisher import fisher_vector, soften
@@ -94,6 +94,7 @@ def train_lid(data: Path, options: LanguageOptions = DEFAULTS) -> LanguageModel:
         views.append(view)
         results.append(tested)
     calibration, held_out = _calibrate(plan, results)
+    report_useless(calibration.scale, "gives every language the same probability")
     groups = group_by_label(plan.corpus)
     summary = LanguageSummary(
         tuple(groups),

@@ -28,7 +28,7 @@ from lidtools.systems.folder import Path
 from lidtools.systems.options import SpeakerOptions
 from lidtools.systems.scratch import Scratch
 from lidtools.systems.speaker import Comparer, SpeakerModel, SpeakerSummary, SpeakerView
-from lidtools.systems.training import gaussians_for, quick_ubm, with_speech
+from lidtools.systems.training import gaussians_for, quick_ubm, report_useless, with_speech
 from lidtools.vectors.gsv import compute_gsv
 from lidtools.vectors.gsv_options import GsvOptions
 
@@ -90,6 +90,7 @@ def train_sid(data: Path, options: SpeakerOptions = DEFAULTS) -> SpeakerModel:
     scores, first, second, is_target = scores[used], first[used], second[used], is_target[used]
     durations = vectors[0].seconds[first], vectors[0].seconds[second]
     calibration = fit_speaker_calibration(scores, *durations, is_target, count)
+    report_useless(calibration.scale, "gives every claim a likelihood ratio of 1")
 
     whole = is_piece[first] & is_piece[second]
     results = Detection(calibration.llrs(scores, *durations)[whole], is_target[whole])
@@ -121,6 +122,8 @@ def _choose_pieces(corpus: list[Piece], name: str) -> list[Piece]:
         log(f"Using {len(corpus)} pieces of speech, of {len(group_by_label(corpus))} speakers.")
     split, lone = split_lone_sessions(corpus, 2)
     if len(lone) < len(group_by_label(corpus)):
+        if len({(piece.label, piece.session) for piece in corpus}) == len(corpus):
+            log("Each recording counts as a new session. If some share one, name it by a folder or in utt2session.")
         return corpus
     if len(corpus) == len(lone):
         raise InputError(f"expected two recordings or 30 s of some speakers in {name}, to learn how a voice varies")

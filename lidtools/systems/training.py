@@ -9,7 +9,7 @@ from lidtools.errors import NothingToDoError
 from lidtools.gmm.em import sample_frames, train_ubm
 from lidtools.gmm.model import DiagGmm
 from lidtools.gmm.options import UbmOptions
-from lidtools.io.log import progress
+from lidtools.io.log import progress, warn
 from lidtools.parallel import ordered_map
 
 T = TypeVar("T")
@@ -29,6 +29,12 @@ def quick_ubm(utterances: Iterable[Array], num_gauss: int, srand: int = 0) -> Di
     frames = max(UBM_FRAMES_PER_GAUSSIAN * num_gauss, 50_000)
     options = UbmOptions(num_gauss=num_gauss, num_iters=UBM_ITERATIONS, num_frames=frames, srand=srand)
     return train_ubm(sample_frames(utterances, options), options)
+
+
+def report_useless(scale: float, consequence: str) -> None:
+    """Say so if calibration gave the scores no weight."""
+    if not scale:
+        warn(f"the held-out scores are no better than chance, so this model {consequence}; add recordings")
 
 
 def with_speech(function: Callable[[T], R], items: Sequence[T], what: str) -> Iterator[tuple[int, R]]:

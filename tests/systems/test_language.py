@@ -172,3 +172,26 @@ def test_a_damaged_or_newer_model_is_refused(tool, speech, language_model, tmp_p
     for data, message in ((whole[:-100], "model.ark"), (newer, "format version 2")):
         (tmp_path / "model/model.ark").write_bytes(data)
         assert message in tool("identify", "model", speech / "test", status=255).stderr
+
+
+def link_folders(speech, tmp_path, folders):
+    for name, language in folders.items():
+        (tmp_path / "data" / name).mkdir(parents=True)
+        for number in range(4):
+            (tmp_path / "data" / name / f"{number}.wav").symlink_to(speech / "train" / language / f"{number}.wav")
+
+
+def test_folders_that_would_merge_into_one_language_are_refused(tool, speech, tmp_path):
+    link_folders(speech, tmp_path, dict(zip(("a b", "a_b", "c"), LANGUAGES, strict=False)))
+    assert "'a b' and 'a_b' would both be" in tool("train-lid", "data", "model", status=255).stderr
+
+
+def test_a_language_left_out_and_a_model_that_knows_nothing_are_named(tool, speech, tmp_path):
+    link_folders(speech, tmp_path, {"one": LANGUAGES[0], "same": LANGUAGES[0]})
+    # Now each held-out recording is in training under the other name.
+    (tmp_path / "data/same/0.wav").rename(tmp_path / "data/same/4.wav")
+    (tmp_path / "data/phone").mkdir()
+    (tmp_path / "data/phone/memo.m4a").touch()
+    log = tool("train-lid", *QUICK, "data", "model").stderr
+    assert "phone holds no audio of a known type, so it is left out" in log
+    assert "gives every language the same probability" in log
