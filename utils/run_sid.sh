@@ -26,6 +26,7 @@ sample_rate=8000  # The audio is resampled to this rate.
 num_gauss=256  # Gaussians of the UBM.
 nap_rank=64  # Directions that NAP removes.
 lfa_rank=32  # Session factors.
+copies=true  # Train NAP and LFA also on copies of the background through simulated channels.
 ranks=0,8,16,32,64,128  # Points of the figure of EER against rank; empty for no figure.
 variants=true  # Add a row for the effect of each compensation and each normalisation.
 tokens=  # Folder with a recogniser's ready output, in place of decoding.
@@ -52,6 +53,7 @@ choose_systems "$utils/sid" \
 
 if stage 1 "features"; then
   each_set audio augment-wav "--sample-frequency=$sample_rate" data/SET/split/JOB
+  copy_background
   features mfcc sid
 fi
 

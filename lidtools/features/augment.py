@@ -1,4 +1,4 @@
-"""Simulated recording conditions: speed, room, noise and telephone handset."""
+"""Simulated recording conditions: speed, room, microphone, noise and telephone handset."""
 
 from fractions import Fraction
 
@@ -8,25 +8,15 @@ from lidtools.arrays import Array
 from lidtools.errors import InputError, NothingToDoError
 from lidtools.features.options import AugmentOptions
 from lidtools.features.resample import resample
-from lidtools.features.signal import Signal, key_seed
+from lidtools.features.signal import Signal, convolve, key_seed
 
 FULL_SCALE = 32767
 MU = 255
+RIPPLES = 8
 
 
 def _rms(samples: Array) -> float:
     return max(float(np.sqrt(np.mean(np.square(samples), dtype=np.float64))), 1e-10)
-
-
-def _convolve(samples: Array, response: Array, delay: int = 0) -> Array:
-    """Filter by overlap-add, and return as many samples as came in, from `delay` on."""
-    size = max(4096, 4 << len(response).bit_length())
-    step = size - len(response) + 1
-    transfer = np.fft.rfft(response.astype(np.float32), size)
-    result = np.zeros(len(samples) + size, np.float32)
-    for start in range(0, len(samples), step):
-        result[start : start + size] += np.fft.irfft(np.fft.rfft(samples[start : start + step], size) * transfer)
-    return result[delay : delay + len(samples)]
 
 
 def change_speed(samples: Signal, speed: float) -> Array:
@@ -41,14 +31,25 @@ def reverberate(samples: Array, rate: int, rt60: float, rng: np.random.Generator
     response = rng.standard_normal(length) * 1e-3 ** (np.arange(length) / length)
     response *= 10 ** (rng.uniform(-10, 0) / 20) / np.linalg.norm(response[1:])
     response[0] = 1
-    wet = _convolve(samples, response)
+    wet = convolve(samples, response)
     return wet * (_rms(samples) / _rms(wet))
+
+
+def equalise(samples: Array, decibels: float, rng: np.random.Generator) -> Array:
+    """Filter by a random smooth response, and keep the level.
+
+    The gain in dB is sum_k a_k cos(k pi f / Nyquist), where a_k has the standard deviation `decibels` / k.
+    """
+    orders = np.arange(1, RIPPLES + 1)
+    gain = (rng.normal(0, decibels, RIPPLES) / orders) @ np.cos(np.outer(orders, np.linspace(0, np.pi, 129)))
+    filtered = convolve(samples, np.fft.fftshift(np.fft.irfft(10 ** (gain / 20))), 128)
+    return filtered * (_rms(samples) / _rms(filtered))
 
 
 def coloured_noise(length: int, rate: int, rng: np.random.Generator) -> Array:
     """Return Gaussian noise whose spectrum falls by 0 to 6 dB an octave above 100 Hz."""
     gain = np.maximum(np.fft.rfftfreq(512, 1 / rate), 100) ** -rng.uniform(0, 1)
-    return _convolve(rng.standard_normal(length, np.float32), np.fft.fftshift(np.fft.irfft(gain)), 256)
+    return convolve(rng.standard_normal(length, np.float32), np.fft.fftshift(np.fft.irfft(gain)), 256)
 
 
 def add_noise(samples: Array, noise: Array, snr: float, rng: np.random.Generator) -> Array:
@@ -70,7 +71,7 @@ def apply_handset(samples: Array, rate: int, number: int) -> Array:
         decibels += rng.uniform(-9, 9) * np.exp(-(((octaves - rng.uniform(-1.5, 1.7)) / rng.uniform(0.2, 0.7)) ** 2))
     band = (1 + (rng.uniform(150, 450) / hertz) ** 8) * (1 + (hertz / rng.uniform(2800, 3700)) ** 24)
     response = np.fft.fftshift(np.fft.irfft(10 ** (decibels / 20) / np.sqrt(band))) * np.hanning(taps + 1)[:-1]
-    filtered = _convolve(samples, response, taps // 2)
+    filtered = convolve(samples, response, taps // 2)
 
     saturated = np.tanh(filtered / (rng.uniform(3, 12) * _rms(filtered)))
     line = saturated * min(_rms(samples) / FULL_SCALE / _rms(saturated), 1)
@@ -85,10 +86,12 @@ def augment(samples: Signal, rate: int, key: str, options: AugmentOptions, noise
     """
     if not len(samples):
         raise NothingToDoError("it has no samples")
-    room, background, line = np.random.default_rng([options.seed, key_seed(key)]).spawn(3)
+    room, background, line, microphone = np.random.default_rng([options.seed, key_seed(key)]).spawn(4)
     result = change_speed(samples, options.speed)
     if options.rt60:
         result = reverberate(result, rate, options.rt60, room)
+    if options.equaliser:
+        result = equalise(result, options.equaliser, microphone)
     if options.snr is not None:
         noise = coloured_noise(len(result), rate, background) if noise is None else noise
         result = add_noise(result, noise, options.snr, background)

@@ -8,6 +8,7 @@ from lidtools.arrays import Array
 from lidtools.errors import NothingToDoError
 from lidtools.features.blocks import BLOCK_FRAMES, map_blocks
 from lidtools.features.dynamics import add_deltas, shifted_deltas
+from lidtools.features.flatten import flattened
 from lidtools.features.frames import Cepstra
 from lidtools.features.lpcc import lp_cepstra
 from lidtools.features.mfcc import invertible, mel_cepstra, root_cepstra
@@ -56,6 +57,8 @@ def _standardise(feats: Array, speech: Array) -> None:
 def analyse(samples: Signal, rate: float, key: str, options: FrontEndOptions) -> Analysis:
     """Return the features with the voice decision of every frame. Raise NothingToDoError if there is no speech."""
     signal = resampled(samples, rate, options.cepstra.sample_frequency)
+    if options.flatten:
+        signal = flattened(signal, options.cepstra.sample_frequency)
     if options.lpc_order:
         cepstra = lp_cepstra(signal, key, options.cepstra, options.lpc_order, options.cepstra.num_ceps)
     else:

@@ -116,6 +116,9 @@ class WarpOptions(Options):
 class AugmentOptions(Options):
     speed: float = option(1.0, "Play this many times faster, which moves the pitch too.", minimum=0.5, maximum=2)
     rt60: float = option(0.0, "Reverberation time of a simulated room in seconds; 0 for none.", minimum=0, maximum=5)
+    equaliser: float = option(
+        0.0, "Filter by a random smooth response that strays by about this many dB; 0 for none.", minimum=0, maximum=20
+    )
     snr: float | None = option(None, "Add noise at this signal-to-noise ratio, in dB.", minimum=-30, maximum=100)
     num_handsets: int = option(
         0, "Pass each utterance through one of this many simulated handsets.", minimum=0, maximum=10**9
@@ -123,7 +126,7 @@ class AugmentOptions(Options):
     first_handset: int = option(
         0, "Number of the first handset. A number always means the same handset.", minimum=0, maximum=10**9
     )
-    seed: int = option(0, "With the key, picks the room, the noise and the handset.", minimum=0)
+    seed: int = option(0, "With the key, picks the room, the equaliser, the noise and the handset.", minimum=0)
 
 
 @dataclass(frozen=True)
@@ -131,6 +134,7 @@ class FrontEndOptions(Options):
     """A whole chain, from audio to normalised speech frames. The defaults are those for languages."""
 
     cepstra: MfccOptions = MfccOptions(sample_frequency=8000.0, frame_length=20.0, high_freq=3700.0, num_ceps=7)
+    flatten: bool = option(False, "First filter the signal so that its long-term spectrum has a standard shape.")
     lpc_order: int = option(
         0, "If positive, take LPCC from a predictor of this order, not MFCC.", minimum=0, maximum=100
     )
@@ -177,6 +181,7 @@ FRONT_ENDS = {
     "lid": _LID,
     "sid": _SID,
     "lpcc": replace(_SID, lpc_order=18),
+    "lpcc-flat": replace(_SID, lpc_order=18, flatten=True),
     "lid-fast": _centred_sdc(7, 1, 2, 5, root=0.15),
     "lid-slow": _centred_sdc(7, 3, 5, 5),
     "lid-fine": _centred_sdc(10, 1, 3, 3),

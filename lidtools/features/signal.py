@@ -38,6 +38,17 @@ def sliding_rows(samples: Array, count: int, length: int, shift: int) -> Array:
     return np.ndarray((count, length), samples.dtype, samples, 0, (shift * samples.itemsize, samples.itemsize))
 
 
+def convolve(samples: Array, response: Array, delay: int = 0) -> Array:
+    """Filter by overlap-add, and return as many samples as came in, from `delay` on."""
+    size = max(4096, 4 << len(response).bit_length())
+    step = size - len(response) + 1
+    transfer = np.fft.rfft(response.astype(np.float32), size)
+    result = np.zeros(len(samples) + size, np.float32)
+    for start in range(0, len(samples), step):
+        result[start : start + size] += np.fft.irfft(np.fft.rfft(samples[start : start + step], size) * transfer)
+    return result[delay : delay + len(samples)]
+
+
 def key_seed(key: str) -> int:
     """Return a seed that depends on the key alone, in any process."""
     return zlib.crc32(key.encode(errors="surrogateescape"))

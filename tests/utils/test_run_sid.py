@@ -63,6 +63,15 @@ def test_every_default_system_finds_the_speakers(shell, root, tmp_path):
     assert short[11].split() == ["s18", "u11", "0"]
     assert short[0] != long[0]
 
+    # Each copy of a background segment counts as a session of the same speaker.
+    speakers = dict(line.split() for line in (work / "data/varied.spk").read_text().splitlines())
+    assert len(speakers) == 3 * 48
+    assert speakers["microphone/u5"] == speakers["handset/u5"] == speakers["u5"] == "s1"
+    scores = (work / "scores/svm-gsv/blind").read_text()
+    shell(f"{command} --systems svm-gsv --copies false")
+    assert (work / "vectors/svm-gsv.varied.ark").read_bytes() == (work / "vectors/svm-gsv.background.ark").read_bytes()
+    assert (work / "scores/svm-gsv/blind").read_text() != scores
+
 
 def test_half_labelled_trials_and_a_folder_in_use_are_refused(shell, root, tmp_path):
     (tmp_path / "data").mkdir()

@@ -1,11 +1,12 @@
 # shellcheck shell=bash disable=SC2154,SC2034
 # Split the data directories, move into the work folder, and write the lists that every system reads.
 #
-# A system works on three pools of utterances, and scores all conditions and the cohort in one go:
+# A system works on pools of utterances, and scores all conditions and the cohort in one go:
 #
 #   data/background.pool   `segment utterance...`: the training examples; data/background.spk gives their speakers
 #   data/sessions.pool     the enrolment sessions; data/models lists those of each model, LIST/NAME or cohort/NAME
 #   data/probes.pool       the tests, and the cohort's utterances as impostors, cohort/NAME
+#   data/varied.pool       the background and its copies through other channels, for NAP and LFA; and data/varied.spk
 #   data/pairs             the `model probe` pairs to score
 #
 #   data/SET/split/JOB     the parts of each of ${sets[@]}; ${jobs[SET]} counts them

@@ -47,7 +47,9 @@ plot_table ranks "--x-label=Rank of NAP or LFA"
 # EER against the CPU time of every step that a system needs after decoding, as the launcher logged it.
 for system in "${chosen[@]}"; do
   [[ -n ${uses[$system]:-} ]] || continue
-  seconds=$(for name in $(tr ' ' '\n' <<<"$system ${uses[$system]}" | sort -u); do cat "log/$name".*.log; done |
+  seconds=$(for name in $(tr ' ' '\n' <<<"$system ${uses[$system]}" | sort -u); do
+    find log -name "$name.*.log" -exec cat {} +
+  done |
     awk -F'[ =]' '/^# Accounting:/ && $5 == "user" {total += $6 + $8} END {printf "%.1f", total}')
   [[ $seconds != 0.0 ]] || continue
   for condition in "${shown[@]}"; do

@@ -3,7 +3,7 @@
 need _svm
 gsv_system svm-gsv ubm stats
 finish svm-gsv ztnorm
-uses[svm-gsv]="mfcc ubm stats"
+uses[svm-gsv]="mfcc ubm stats copies mfcc-copies stats-copies"
 
 norm_variants svm-gsv no-norm tnorm
 if $variants; then

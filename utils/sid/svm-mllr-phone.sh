@@ -29,7 +29,7 @@ for pool in "${pools[@]}"; do
   step "log/svm-mllr-phone.rank.$pool.log" apply-vector-norm models/svm-mllr-phone.norm \
     "ark:vectors/mllr-phone.$pool.ark" "ark:vectors/svm-mllr-phone.$pool.ark"
 done
-train_nap svm-mllr-phone
+train_nap svm-mllr-phone background
 score_svms svm-mllr-phone "$nap_rank" raw/svm-mllr-phone
 finish svm-mllr-phone ztnorm
 uses[svm-mllr-phone]="decode mfcc ubm phone-stats"

@@ -9,7 +9,7 @@ for pool in "${pools[@]}"; do
   step "log/svm-mllr.rank.$pool.log" \
     apply-vector-norm models/svm-mllr.norm "ark:vectors/mllr.$pool.ark" "ark:vectors/svm-mllr.$pool.ark"
 done
-svm_system svm-mllr
+svm_system svm-mllr background
 finish svm-mllr ztnorm
 uses[svm-mllr]="mfcc ubm stats"
 norm_variants svm-mllr no-norm

@@ -1,8 +1,9 @@
 """Run a whole front end, from audio at any rate to normalised speech frames.
 
 --front-end names the chain, and any other flag changes it. The defaults shown are those of lid: 7 cepstra with SDC, for
-languages. sid is 20 cepstra with deltas, for speakers. lpcc is 20 linear prediction cepstra with deltas, for GLDS.
-The lid-* chains are those that train-lid fuses. Silence or steady noise is skipped with a warning.
+languages. sid is 20 cepstra with deltas, for speakers. lpcc is 20 linear prediction cepstra with deltas, for GLDS,
+and lpcc-flat adds --flatten. The lid-* chains are those that train-lid fuses.
+Silence or steady noise is skipped with a warning.
 
 e.g.: extract-feats --front-end=lid data/train ark,scp:feats.ark,feats.scp
 """
