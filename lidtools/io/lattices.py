@@ -117,6 +117,8 @@ def _slf_token(word: str) -> str:
     if "\\" in word:
         escape = rb"\\(?:([0-3][0-7]{2})|(.))"
         word = re.sub(escape, lambda found: found[2] or bytes([int(found[1], 8)]), word.encode()).decode()
+        if word.split() != [word]:
+            raise InputError(f"malformed lattice: expected one word, found {shorten(word)}")
     return EPSILON if word in _SLF_NULLS or not word else word
 
 

@@ -177,3 +177,9 @@ def test_a_lattice_is_not_taken_for_text(tmp_path, text):
     (tmp_path / "lat").write_text(f"utt {text}")
     with pytest.raises(InputError, match="found a lattice"):
         list(read_text(f"{tmp_path}/lat"))
+
+
+def test_an_escape_cannot_put_a_space_into_a_word(tool, tmp_path):
+    (tmp_path / "x").write_text("k\nN=2 L=1\nI=0\nI=1\nJ=0 S=0 E=1 W=a\\011b\n.\n")
+    result = tool("count-ngrams", "--format=slf", "ark:x", "ark:counts", status=255)
+    assert "key k: malformed lattice: expected one word" in result.stderr
