@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lidtools.errors import InputError, NothingToDoError, UsageError
 from lidtools.io.log import ledger, progress, warn
-from lidtools.parallel import ordered_map
+from lidtools.parallel import ordered_map, thread_count
 
 if TYPE_CHECKING:
     from lidtools.arrays import Array
@@ -19,9 +19,14 @@ R = TypeVar("R")
 
 
 def process(
-    entries: Iterable[tuple[str, T]], function: Callable[[T], R], threaded: bool = False
+    entries: Iterable[tuple[str, T]],
+    function: Callable[[T], R],
+    threaded: bool = False,
+    fork_by: Callable[[T], object] | None = None,
 ) -> Iterator[tuple[str, R]]:
-    """Yield each key with `function(value)`, in order. `threaded` uses the cores given to this process.
+    """Yield each key with `function(value)`, in order.
+
+    `threaded` spreads the work over threads. `fork_by` spreads it over processes, as the `group` of `forked_map`.
 
     NothingToDoError skips the entry with a warning. Any other InputError ends the run unless --max-errors allows it.
     A table that yields nothing at all is an error, unless --allow-empty is given.
@@ -36,8 +41,14 @@ def process(
             error.args = (f"key {entry[0]}: {error}",)
             return entry[0], error
 
+    if fork_by and thread_count() > 1:
+        from lidtools.forks import forked_map
+
+        results = forked_map(attempt, entries, lambda entry: fork_by(entry[1]))
+    else:
+        results = ordered_map(attempt, entries, None if threaded else 1)
     done = 0
-    for key, result in progress(ordered_map(attempt, entries, None if threaded else 1)):
+    for key, result in progress(results):
         if isinstance(result, NothingToDoError):
             ledger.skip(str(result))
         elif isinstance(result, InputError):

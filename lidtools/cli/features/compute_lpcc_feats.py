@@ -4,8 +4,7 @@ e.g.: compute-lpcc-feats --sample-frequency=8000 scp:wav.scp ark:lpcc.ark
 """
 
 from lidtools.cli.arguments import MatrixWriter
-from lidtools.cli.audio import AudioName, AudioOptions, utterances
-from lidtools.cli.loop import map_table
+from lidtools.cli.audio import AudioName, AudioOptions, analyse_each, utterances
 from lidtools.features.options import LpccOptions
 
 
@@ -20,4 +19,5 @@ def run(options: LpccOptions, source: AudioOptions, wav: AudioName, feats: Matri
         signal = resampled(track, track.rate, options.sample_frequency)
         return lp_cepstra(signal, utterance.key, options, options.lpc_order, options.num_ceps).values
 
-    map_table(utterances(wav, source), feats, compute, threaded=True)
+    for key, cepstra in analyse_each(wav, utterances(wav, source), compute):
+        feats.write(key, cepstra)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from lidtools.cli.arguments import MatrixWriter
-from lidtools.cli.audio import AudioName, AudioOptions, utterances
-from lidtools.cli.loop import join, process
+from lidtools.cli.audio import AudioName, AudioOptions, analyse_each, utterances
+from lidtools.cli.loop import join
 from lidtools.errors import InputError, NothingToDoError, UsageError
 from lidtools.features.options import MfccOptions
 from lidtools.io.log import warn
@@ -92,7 +92,7 @@ def run(mfcc: MfccOptions, options: ComputeMfccOptions, wav: AudioName, feats: M
     with ExitStack() as stack:
         durations = options.write_utt2dur and stack.enter_context(write_table(options.write_utt2dur, REAL))
         entries = _warped(utterances(wav, options), options, mfcc)
-        for key, (cepstra, duration) in process(entries, compute, threaded=True):
+        for key, (cepstra, duration) in analyse_each(wav, entries, compute, lambda entry: entry[0]):
             feats.write(key, cepstra)
             if durations:
                 durations.write(key, duration)

@@ -12,8 +12,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from lidtools.cli.arguments import MatrixWriter
-from lidtools.cli.audio import AudioName, AudioOptions, utterances
-from lidtools.cli.loop import process
+from lidtools.cli.audio import AudioName, AudioOptions, analyse_each, utterances
 from lidtools.features.options import FRONT_ENDS, FrontEndOptions
 from lidtools.options import Options, option
 
@@ -40,7 +39,7 @@ def run(
 
     with ExitStack() as stack:
         vad = options.write_vad and stack.enter_context(write_table(options.write_vad, VECTOR))
-        for key, analysis in process(utterances(wav, source), extract, threaded=True):
+        for key, analysis in analyse_each(wav, utterances(wav, source), extract):
             feats.write(key, analysis.feats)
             if vad:
                 vad.write(key, analysis.voiced.astype("float32"))
