@@ -33,7 +33,7 @@ def open_device(name: str) -> Device:
 
     if any(library.get("architecture") in _TILING_ARCHITECTURES for library in threadpool_info()):
         return Device(np, 256, 32, _aligned, np.asarray)
-    return Device(np, 256, None, _aligned, np.asarray)
+    return Device(np, 1024, None, _aligned, np.asarray)
 
 
 def _aligned(size: int) -> Array:

@@ -28,6 +28,7 @@ TYPICAL_SCORE = -25
 ABSENT = -1e30
 FLOAT32_BLOCKS = 32
 GROUP_SIZE = 8
+CACHE_LINE_VALUES = 16
 # A float32 held as a float64 has room for a label in its low bits.
 LABEL_MASK = (1 << 28) - 1
 
@@ -107,8 +108,10 @@ class Kernel:
         Return the sums (C x (1 + order D)) and the weighted sum of the log-likelihoods.
         """
         xp, dim, columns = self._xp, self.gmm.dim, 1 + order * self.gmm.dim
-        shape = len(self._tiles), columns, self._tiles.shape[2]
-        recent, product = self._buffer("recent", *shape), self._buffer("product", *shape)
+        count, _, width = self._tiles.shape
+        # Rows that lie a large power of two apart compete for one set of the cache when they are transposed.
+        shape = count, columns, width + CACHE_LINE_VALUES * (width % 256 == 0)
+        recent, product = (self._buffer(name, *shape)[:, :, :width] for name in ("recent", "product"))
         earlier, likes = None, xp.empty(len(frames), np.float32)
         if not len(frames):
             recent.fill(0)
@@ -174,19 +177,28 @@ class Kernel:
     def _gathered(self, scores: Array, gaussians: Array) -> tuple[Array, Array]:
         """Return the scores of each frame's Gaussians, and where they lie in the flattened tiles (both B x n)."""
         _, rows, width = scores.shape
-        cells = gaussians // width * ((rows - 1) * width) + gaussians + self._xp.arange(rows)[:, None] * width
+        cells = _cells(self._xp.arange(rows)[:, None], gaussians, rows, width)
         return self._xp.where(gaussians >= 0, scores.ravel()[cells], ABSENT), cells
 
     def _candidates(self, scores: Array, n: int) -> tuple[Array, Array]:
         """Return some scores and their Gaussians (both B x m) that include each frame's n best.
 
-        Gaussians at one place in every tile form a group. The n best lie in the n groups with the highest maxima.
+        Gaussians at one place in every tile form a group. At least n scores reach the n-th highest of the groups'
+        maxima, and few more do. Rows are padded with absent Gaussians.
         """
         xp, (count, rows, width) = self._xp, scores.shape
-        groups = self._largest(scores.max(axis=0), xp.arange(width), n).view(np.int64) & LABEL_MASK
-        values = scores.reshape(count, -1).take(groups + xp.arange(rows)[:, None] * width, axis=1)
-        gaussians = xp.tile(groups, count) + xp.arange(count * groups.shape[1]) // groups.shape[1] * width
-        return values.transpose(1, 0, 2).reshape(rows, -1), gaussians
+        peaks = scores.max(axis=0) if 3 * n <= 2 * width else self._untiled(scores).copy()
+        peaks.sort(axis=1)
+        reached = xp.empty((rows, count, width), bool)
+        xp.greater_equal(scores, peaks[:, -n, None].copy(), out=reached.transpose(1, 0, 2))
+        found = xp.flatnonzero(reached)
+        frames = found // (count * width)
+        chosen = found - frames * (count * width)
+        sizes = xp.bincount(frames, minlength=rows)
+        used = xp.arange(max(int(sizes.max()), n)) < sizes[:, None]
+        values, gaussians = xp.full(used.shape, ABSENT, np.float32), xp.full(used.shape, -1)
+        values[used], gaussians[used] = scores.take(_cells(frames, chosen, rows, width)), chosen
+        return values, gaussians
 
     def _largest(self, values: Array, labels: Array, n: int) -> Array:
         """Return each row's n largest values, largest first, as float64 with their labels in the low bits."""
@@ -214,6 +226,11 @@ class Kernel:
         if name not in buffers or len(buffers[name]) < size:
             buffers[name] = self._device.empty(size)
         return buffers[name][:size].reshape(shape)
+
+
+def _cells(frames: Array, gaussians: Array, rows: int, width: int) -> Array:
+    """Return where the scores of these frames on these Gaussians lie in flattened tiles of rows x width."""
+    return gaussians // width * ((rows - 1) * width) + gaussians + frames * width
 
 
 def exponentiate(scores: Array, axis: int | tuple[int, ...]) -> tuple[Array, Array]:
