@@ -19,11 +19,17 @@ class NothingToDoError(InputError):
     """
 
 
+def locate(error: InputError, place: str) -> InputError:
+    """Put `place` (a key, a file, a line) in front of an error's message, and return the error."""
+    error.args = (f"{place}: {error}",)
+    return error
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Put `place` (a key, a file, a line) in front of any input error raised inside."""
+    """Locate any input error raised inside. Entering costs as much as reading a short entry: loops use `locate`."""
     try:
         yield
     except InputError as error:
-        error.args = (f"{place}: {error}",)
+        locate(error, place)
         raise

@@ -1,21 +1,22 @@
 """A streaming map over forked processes, for work made of numpy calls so short that threads only wait on the GIL."""
 
-import fcntl
 import os
 import pickle
 import signal
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from itertools import groupby, islice
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
-from lidtools.parallel import thread_count
+from lidtools.parallel import thread_count, widen_pipe
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _GROUPS_PER_ROUND = 2048
 _PIPE_BYTES = 1 << 20
+_FEW_WORKERS = 2
+"""Up to here this process works too, which saves copying its results. With more, collecting them keeps it busy."""
 
 
 def forked_map(function: Callable[[T], R], items: Iterable[T], group: Callable[[T], object]) -> Iterator[R]:
@@ -26,32 +27,32 @@ def forked_map(function: Callable[[T], R], items: Iterable[T], group: Callable[[
     """
     groups = (list(members) for _, members in groupby(items, group))
     while share := list(islice(groups, _GROUPS_PER_ROUND)):
-        count, workers = len(share), min(thread_count(), len(share))
-        if workers == 1:
-            while share:
-                yield from map(function, share.pop(0))
-            continue
+        workers = min(thread_count(), len(share))
         with ExitStack() as stack:
-            pipes: list[BinaryIO] = []
-            for worker in range(workers):
-                pipes.append(_start(function, share, worker, workers, pipes, stack))
-            for index in range(count):
-                try:
-                    results = pickle.load(pipes[index % workers])
-                except (EOFError, pickle.UnpicklingError):
-                    raise ChildProcessError("a worker process was killed, perhaps for lack of memory") from None
-                if isinstance(results, Exception):
-                    raise results
-                yield from results
+            pipes: dict[int, BinaryIO] = {}
+            for worker in range(workers <= _FEW_WORKERS, workers):
+                pipes[worker] = _start(function, share[worker::workers], pipes.values(), stack)
+            for index, members in enumerate(share):
+                pipe = pipes.get(index % workers)
+                yield from _receive(pipe) if pipe else map(function, members)
+                members.clear()
 
 
-def _start(
-    function: Callable[[T], R], share: list[list[T]], first: int, step: int, others: list[BinaryIO], stack: ExitStack
-) -> BinaryIO:
-    """Fork a worker for every `step`-th group from `first`, and return the pipe of its results."""
+def _receive(pipe: BinaryIO) -> list[Any]:
+    """Return a worker's results for one group, or raise its error."""
+    try:
+        results = pickle.load(pipe)
+    except (EOFError, pickle.UnpicklingError):
+        raise ChildProcessError("a worker process was killed, perhaps for lack of memory") from None
+    if isinstance(results, Exception):
+        raise results
+    return results
+
+
+def _start(function: Callable[[T], R], groups: list[list[T]], others: Iterable[BinaryIO], stack: ExitStack) -> BinaryIO:
+    """Fork a worker for these groups, and return the pipe of its results."""
     source, sink = os.pipe()
-    with suppress(AttributeError, OSError):
-        fcntl.fcntl(sink, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    widen_pipe(sink, _PIPE_BYTES)
     if pid := os.fork():
         os.close(sink)
         stack.callback(os.waitpid, pid, 0)
@@ -62,7 +63,7 @@ def _start(
         for descriptor in (source, *(pipe.fileno() for pipe in others)):
             os.close(descriptor)
         with open(sink, "wb") as pipe:
-            for members in share[first::step]:
+            for members in groups:
                 try:
                     results: list[R] | Exception = list(map(function, members))
                 except Exception as error:

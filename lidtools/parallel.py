@@ -1,8 +1,10 @@
-"""Threads: how many this process may use, and a streaming map over them."""
+"""The cores of this process: how many it may use, and how threads and pipes keep them busy."""
 
+import fcntl
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -15,6 +17,16 @@ def thread_count() -> int:
     if granted.isdecimal() and int(granted) > 0:
         return int(granted)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def widen_pipe(descriptor: int, size: int = 1 << 18) -> None:
+    """Let a pipe hold a whole utterance, so that its two ends run side by side. Other files are left alone.
+
+    Linux rations the pipe memory of each user, so a job that has one core, and would gain nothing, takes none.
+    """
+    if thread_count() > 1:
+        with suppress(AttributeError, OSError):
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, size)
 
 
 def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int | None = None) -> Iterator[R]:

@@ -43,7 +43,7 @@ def test_front_ends_give_the_same_on_any_number_of_cores(shell, tmp_path, name):
     (tmp_path / "wav.scp").write_text("r0 0.wav\nr1 cat 1.wav |\nr2 gone.wav\nr3 3.wav\n")
     (tmp_path / "segments").write_text("".join(f"r{r}-{s} r{r} {s} {s + 1}\n" for r in range(4) for s in range(3)))
     call = f"{name} --segments=segments --print-args=false"
-    runs = [shell(f"OMP_NUM_THREADS={cores} {call} --max-errors=3 scp:wav.scp ark,t:-") for cores in (1, 3)]
-    assert runs[0] == runs[1] and "Done 9, skipped 3" in runs[0].stderr
+    runs = [shell(f"OMP_NUM_THREADS={cores} {call} --max-errors=3 scp:wav.scp ark,t:-") for cores in (1, 2, 3)]
+    assert runs[0] == runs[1] == runs[2] and "Done 9, skipped 3" in runs[0].stderr
     assert "key r2-0" in shell(f"OMP_NUM_THREADS=3 {call} scp:wav.scp ark:out", status=255).stderr
     assert not (tmp_path / "out").exists()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
-from lidtools.errors import InputError, NothingToDoError, UsageError
+from lidtools.errors import InputError, NothingToDoError, UsageError, locate
 from lidtools.io.log import ledger, progress, warn
 from lidtools.parallel import ordered_map, thread_count
 
@@ -38,8 +38,7 @@ def process(
         except UsageError:
             raise
         except InputError as error:
-            error.args = (f"key {entry[0]}: {error}",)
-            return entry[0], error
+            return entry[0], locate(error, f"key {entry[0]}")
 
     if fork_by and thread_count() > 1:
         from lidtools.forks import forked_map

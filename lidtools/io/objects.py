@@ -54,7 +54,8 @@ def read_token(stream: Input) -> str:
 
 def require_finite(array: Array) -> Array:
     """Refuse NaN and infinity, saying where they are."""
-    if np.count_nonzero(np.isfinite(array)) < array.size:
+    # The sum of squares takes one pass at the speed of BLAS. It is finite unless a value is not, or is huge.
+    if not math.isfinite(np.vdot(array, array)) and not np.isfinite(array).all():
         index = np.argwhere(~np.isfinite(array))[0]
         where = f"row {index[0]}, column {index[1]}" if array.ndim == 2 else f"index {', '.join(map(str, index))}"
         raise InputError(f"expected finite values, found {array[tuple(index)]} (NaN or infinity) at {where}")

@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from typing import IO, TYPE_CHECKING, Any, BinaryIO, TypeAlias, cast
 
 from lidtools.errors import InputError, UsageError
+from lidtools.parallel import widen_pipe
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -50,10 +51,12 @@ def open_file(path: str) -> Input:
 def open_input(name: str) -> Iterator[Input]:
     """Open an rxfilename. A command that fails, in any stage, raises on leaving the block."""
     if name in ("-", ""):
+        widen_pipe(0)
         with _using("-"):
             yield cast(Input, sys.stdin.buffer)
     elif name.rstrip().endswith("|"):
         with _command(name.rstrip()[:-1].strip(), reading=True) as pipe:
+            widen_pipe(pipe.fileno())
             yield cast(Input, pipe)
     elif name.startswith("|"):
         raise UsageError(f"'{name}' is an output pipe; an input pipe is written 'command |'")
@@ -147,6 +150,7 @@ def _stream_to(sink: AbstractContextManager[IO[Any]], shown: str) -> Iterator[Bi
     """Write to standard output, a pipe or a device. A failure part of the way leaves `FAILURE_MARK` at the end."""
     with sink as target:
         target.flush()
+        widen_pipe(target.fileno())
         outlet = _Outlet(target.fileno(), "w", shown)
         with io.BufferedWriter(outlet, BUFFER_BYTES) as stream:
             try:

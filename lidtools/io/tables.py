@@ -6,7 +6,7 @@ from typing import BinaryIO, Generic, TypeVar
 
 import numpy as np
 
-from lidtools.errors import InputError, UsageError, located
+from lidtools.errors import InputError, UsageError, locate, located
 from lidtools.io.codecs import MATRIX, Codec
 from lidtools.io.log import ledger
 from lidtools.io.objects import read_token
@@ -39,9 +39,8 @@ def read_archive(specifier: ReadSpecifier, codec: Codec[T]) -> Generator[tuple[s
                 offset = stream.tell() if is_file else None
                 try:
                     value = codec.read(stream)
-                except InputError:
-                    with located(f"key {key}"):  # entered only now: it costs as much as reading a short entry
-                        raise
+                except InputError as error:
+                    raise locate(error, f"key {key}") from None
                 yield key, value, offset
     except InputError as error:
         # Nothing after a fault in an ark can be found again, so --max-errors does not cover it.
@@ -70,10 +69,9 @@ class Loader(Generic[T]):
     def get(self, key: str, location: str) -> T | None:
         """Return the value, or None if it is unreadable and the user allowed that."""
         try:
-            with located(f"key {key}"):
-                return self.load(location)
+            return self.load(location)
         except InputError as error:
-            ledger.fail(error, self._permissive)
+            ledger.fail(locate(error, f"key {key}"), self._permissive)
             return None
 
     def load(self, location: str) -> T:
@@ -82,17 +80,23 @@ class Loader(Generic[T]):
             return self._codec.load(location)
         name, ranges = split_ranges(location)
         path, offset = split_offset(name)
-        with ExitStack() as stack:
-            stream = stack.enter_context(open_input(name)) if offset is None else self._seek(path, offset)
-            with located(describe(location)):
-                value = self._codec.read(stream)
-                return _select(value, ranges) if ranges else value
+        if offset is not None:
+            return self._read(self._seek(path, offset), location, ranges)
+        with open_input(name) as stream:
+            return self._read(stream, location, ranges)
 
     def close(self) -> None:
         """Close the archive that is open."""
         if self._archive:
             self._archive.close()
             self._archive = None
+
+    def _read(self, stream: Input, location: str, ranges: tuple[slice, ...]) -> T:
+        try:
+            value = self._codec.read(stream)
+            return _select(value, ranges) if ranges else value
+        except InputError as error:
+            raise locate(error, describe(location)) from None
 
     def _seek(self, path: str, offset: int) -> Input:
         if self._archive is None or self._archive.name != path:
@@ -130,9 +134,8 @@ class TableWriter(Generic[T]):
             if self._script:
                 self._script.write(f"{key} {self._specifier.archive}:{self._archive.tell()}\n".encode())
             self.codec.write(self._archive, value, self._specifier.binary)
-        except InputError:
-            with located(f"writing key {key}"):
-                raise
+        except InputError as error:
+            raise locate(error, f"writing key {key}") from None
         if self._specifier.flush:
             self.flush()
 

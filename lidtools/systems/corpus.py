@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from lidtools.arrays import Array
-from lidtools.errors import InputError, NothingToDoError, UsageError
+from lidtools.errors import InputError, NothingToDoError, UsageError, locate
 from lidtools.features.frontend import analyse
 from lidtools.features.options import FRONT_ENDS
 from lidtools.features.resample import resampled
@@ -67,7 +67,7 @@ def read_corpus(path: Path, column: str, rate: int) -> list[Piece]:
             raise
         except InputError as error:
             if not str(error).startswith((source.key, f"cannot read {source.key}")):
-                error.args = (f"{source.key}: {error}",)
+                locate(error, source.key)
             return error
 
     for result in progress(ordered_map(attempt, sources), "Reading audio"):

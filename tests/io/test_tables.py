@@ -229,3 +229,15 @@ def test_a_matrix_larger_than_one_read_arrives_whole():
 def test_compression_refuses_a_range_that_it_cannot_hold(tool):
     save("ark:x", {"a": np.array([[-2e38, 2e38]])})
     assert "compressed" in tool("copy-feats", "--compress", "ark:x", "ark:y", status=255).stderr
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_huge_values_pass_and_hide_no_value_that_is_not_finite(tmp_path, value):
+    matrix = np.full((40, 3), np.finfo("f4").max, "f4")
+    with write_table(f"ark:{tmp_path}/a") as table:
+        table.write("huge", matrix)
+        broken = matrix.copy()
+        broken[38, 1] = value
+        with pytest.raises(InputError, match="row 38, column 1"), write_table(f"ark:{tmp_path}/b") as other:
+            other.write("broken", broken)
+    np.testing.assert_array_equal(dict(read_table(f"ark:{tmp_path}/a"))["huge"], matrix)
