@@ -24,8 +24,9 @@ finish() {
   $calibrate || return 0
   mkdir -p "scores/$1-calibrated"
   for condition in "${conditions[@]}"; do
-    step "log/scores.$1-calibrated.$condition.log" fuse-scores --method=multiclass "--trials=trials/$condition" \
-      "--utt2spk=data/test/$condition.seg2spk" "scores/$1/$condition" "scores/$1-calibrated/$condition"
+    step "log/scores.$1-calibrated.$condition.log" fuse-scores --overwrite --method=multiclass \
+      "--trials=trials/$condition" "--utt2spk=data/test/$condition.seg2spk" \
+      "scores/$1/$condition" "scores/$1-calibrated/$condition"
   done
 }
 

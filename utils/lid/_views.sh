@@ -39,8 +39,8 @@ view_scores() {
 # fuse_views NAME VIEW...: average the views as raw/NAME, and publish it calibrated on the held-out sessions.
 fuse_views() {
   local name=$1 && shift
-  step "log/$name.fuse.log" fuse-scores "${@/%//scores}" "raw/$name" \&\& \
-    fuse-scores "${@/%//held-out}" "raw/$name.held-out"
+  step "log/$name.fuse.log" fuse-scores --overwrite "${@/%//scores}" "raw/$name" \&\& \
+    fuse-scores --overwrite "${@/%//held-out}" "raw/$name.held-out"
   step "log/$name.calibrate.log" \
     awk 'NR == FNR {lang[$1] = $2; next} {print $1, $2, ($1 "" == lang[$2] ? "target" : "nontarget")}' \
     "$1/example2lang" "raw/$name.held-out" \| est-fusion --method=multiclass - "raw/$name.held-out" "models/$name" \&\& \

@@ -6,6 +6,7 @@ for part in "" -tree; do
   mkdir -p "scores/fusion$part"
   for condition in "${conditions[@]}"; do
     step "log/scores.fusion$part.$condition.log" \
-      fuse-scores "scores/wccn-llr/$condition" "scores/phonotactic$part/$condition" "scores/fusion$part/$condition"
+      fuse-scores --overwrite "scores/wccn-llr/$condition" "scores/phonotactic$part/$condition" \
+      "scores/fusion$part/$condition"
   done
 done

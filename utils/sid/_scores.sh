@@ -59,7 +59,7 @@ fuse() {
   for row in "${@:3}"; do inputs+=("scores/$row/$2"); done
   mkdir -p "scores/$1"
   step "log/$1.$2.log" \
-    fuse-scores --method=logistic "--trials=trials/$2" "${speaker_flags[@]}" "${inputs[@]}" "scores/$1/$2"
+    fuse-scores --overwrite --method=logistic "--trials=trials/$2" "${speaker_flags[@]}" "${inputs[@]}" "scores/$1/$2"
 }
 
 # top_rank: the most directions that will be asked of NAP, so that one estimate serves every rank.

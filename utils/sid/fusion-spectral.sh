@@ -9,5 +9,5 @@ $variants || return 0
 # Without score normalisation, for its effect on the threshold; and by equal weights, which need no labels.
 for condition in "${conditions[@]}"; do fuse fusion-spectral-no-norm "$condition" "${spectral[@]/%/-no-norm}"; done
 finals=("${spectral[@]/#/raw/}")
-step log/fusion-spectral-equal.log fuse-scores "${finals[@]/%/.final}" raw/fusion-spectral-equal
+step log/fusion-spectral-equal.log fuse-scores --overwrite "${finals[@]/%/.final}" raw/fusion-spectral-equal
 publish fusion-spectral-equal raw/fusion-spectral-equal

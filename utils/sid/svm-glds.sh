@@ -13,7 +13,7 @@ for table in mfcc lpcc; do
   svm_system "$name" varied
   if $variants; then finish "$name" ztnorm; fi
 done
-step log/svm-glds.fuse.log fuse-scores raw/svm-glds-mfcc raw/svm-glds-lpcc raw/svm-glds
+step log/svm-glds.fuse.log fuse-scores --overwrite raw/svm-glds-mfcc raw/svm-glds-lpcc raw/svm-glds
 finish svm-glds ztnorm
 uses[svm-glds]="mfcc lpcc svm-glds-mfcc svm-glds-lpcc copies mfcc-copies lpcc-copies"
 norm_variants svm-glds no-norm

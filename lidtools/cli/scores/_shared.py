@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 from lidtools.cli.arguments import Argument
 from lidtools.errors import UsageError
 from lidtools.io.log import ledger
-from lidtools.io.text import read_map
+from lidtools.io.text import list_target, read_map
 from lidtools.options import Options, option
 
 if TYPE_CHECKING:
@@ -62,9 +62,9 @@ def write_counted(name: str, scores: "Scores") -> None:
 
 def spare_scores(name: str, what: str) -> None:
     """Refuse to write `what` over a score file, which is the last argument when the output was forgotten."""
-    if os.path.isfile(name):
-        with open(name, "rb") as file:
-            if re.match(rb"\s*\S+[ \t]+\S+[ \t]+[-+]?\.?\d\S*[ \t]*([\r\n]|$)", file.read(4096)):
+    if os.path.isfile(path := list_target(name)):
+        with open(path, "rb") as file:
+            if re.match(rb"(\xef\xbb\xbf)?\s*\S+[ \t]+\S+[ \t]+[-+]?\.?\d\S*[ \t]*([\r\n]|$)", file.read(4096)):
                 raise UsageError(f"{name} holds scores, so it is left alone; the last argument names the {what}")
 
 

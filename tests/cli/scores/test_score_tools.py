@@ -131,6 +131,15 @@ def test_equal_weights_average(tool):
     np.testing.assert_allclose(read_scores("out").values, expected, rtol=1e-7)
 
 
+@pytest.mark.parametrize("last", ["poor", "ark:poor"])
+def test_fusion_replaces_scores_only_when_told_to(tool, last):
+    Path("poor").write_bytes(before := b"\xef\xbb\xbf" + Path("poor").read_bytes())
+    assert "--overwrite" in tool("fuse-scores", "good", "good", last, status=1).stderr
+    assert Path("poor").read_bytes() == before
+    tool("fuse-scores", "--overwrite", "good", "good", last)
+    np.testing.assert_allclose(read_scores("poor").values, read_scores("good").values, rtol=1e-7)
+
+
 def test_labels_stay_text_in_plots(tool):
     label = r"_$\bad{$<b>"
     write("table", [f"{label} 0 9", f"{label} 8 7", "other 8 5"])
