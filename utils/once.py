@@ -4,7 +4,8 @@
 Usage: once.py LAUNCHER [its options] -- [options] [JOB=1:N] LOG COMMAND...
 
 Inputs and outputs need no declaring: any word of the command may name a file, alone or inside a flag or a specifier.
-A folder stands for the files in it, and an scp also for the files that it points to.
+A folder stands for the files in it, and an scp also for the files that it points to. Outputs belong under the current
+folder: a file elsewhere that changes while the jobs run makes them run again next time.
 """
 
 import hashlib
@@ -14,6 +15,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from jobs import Job, exit_on_signals, fail, parse
 
@@ -28,7 +30,8 @@ def main() -> None:
     launcher, arguments = sys.argv[1:split], sys.argv[split + 1 :]
     _, jobs = parse(arguments, __doc__)
     record = jobs[0].log.with_name(f".{jobs[0].log.name}.done")
-    if record.exists() and record.read_text() == fingerprint(jobs):
+    before = stamps(jobs)
+    if record.exists() and record.read_text() == fingerprint(jobs, before):
         return
     if not launcher or not (program := shutil.which(launcher[0])):
         fail(f"cannot find the launcher '{' '.join(launcher)}'")
@@ -42,7 +45,9 @@ def main() -> None:
                 sys.exit(1)
         finally:
             process.terminate()
-    record.write_text(fingerprint(jobs))
+    after = stamps(jobs)
+    after |= {path: stamp for path, stamp in before.items() if after.get(path) != stamp and is_elsewhere(path)}
+    record.write_text(fingerprint(jobs, after))
 
 
 def through_scripts(arguments: list[str], jobs: list[Job]) -> list[str]:
@@ -56,14 +61,21 @@ def through_scripts(arguments: list[str], jobs: list[Job]) -> list[str]:
     return [*options, log, "bash", f"{log}.sh"]
 
 
-def fingerprint(jobs: list[Job]) -> str:
-    """Digest the commands, and the size and time of each file that they name."""
-    digest = hashlib.sha256(repr([job.words for job in jobs]).encode())
-    for path in sorted({path for job in jobs for word in job.words for path in named_files(word)}):
-        if os.path.isfile(path) and not path.startswith("/dev/std"):
-            status = os.stat(path)
-            digest.update(repr((path, status.st_size, status.st_mtime_ns)).encode())
-    return digest.hexdigest()
+def stamps(jobs: list[Job]) -> dict[str, tuple[int, int]]:
+    """Return the size and time of each file that the commands name."""
+    paths = {path for job in jobs for word in job.words for path in named_files(word)}
+    files = ((path, os.stat(path)) for path in paths if os.path.isfile(path) and not path.startswith("/dev/std"))
+    return {path: (status.st_size, status.st_mtime_ns) for path, status in files}
+
+
+def fingerprint(jobs: list[Job], files: dict[str, tuple[int, int]]) -> str:
+    """Digest the commands and their files."""
+    return hashlib.sha256(repr(([job.words for job in jobs], sorted(files.items()))).encode()).hexdigest()
+
+
+def is_elsewhere(path: str) -> bool:
+    """Tell whether a file lies outside the current folder."""
+    return os.path.isabs(path) and not Path(path).resolve().is_relative_to(Path.cwd())
 
 
 def named_files(word: str) -> Iterator[str]:

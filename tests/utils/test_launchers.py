@@ -52,6 +52,15 @@ def test_a_step_is_redone_only_when_its_command_or_files_change(shell, root, tmp
     assert [runs("-u"), runs("-u")] == [4, 4]
 
 
+def test_a_step_is_redone_when_its_input_changed_while_it_ran(shell, root, tmp_path):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "input").write_text("old")
+    (tmp_path / "job.sh").write_text('cp "$1" out; echo >>count; grep -q newer "$1" || printf newer >"$1"')
+    for _ in range(3):
+        shell(f"cd work && {root}/utils/once.py {root}/utils/run.py -- x.log bash ../job.sh {tmp_path}/input out")
+    assert [(tmp_path / "work" / name).read_text() for name in ("out", "count")] == ["newer", "\n\n"]
+
+
 def test_script_options_stay_text_and_help_shows_the_defaults(shell, root, tmp_path):
     (tmp_path / "x.sh").write_text(
         f"#!/bin/bash\n# Show a name.\n. {root}/utils/common.sh\nname_2=nobody  # Whom to show.\n"
