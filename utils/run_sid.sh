@@ -51,6 +51,8 @@ choose_systems "$utils/sid" \
 # shellcheck source=utils/sid/_scores.sh
 . "$utils/sid/_scores.sh"
 
+printf '%s\n' "${chosen[@]}" | update data/systems
+
 if stage 1 "features"; then
   each_set audio augment-wav "--sample-frequency=$sample_rate" data/SET/split/JOB
   copy_background

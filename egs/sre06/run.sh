@@ -43,8 +43,10 @@ settings=()
 [[ ! -f $work/settings/make-sre06-submission.conf ]] || settings=("--config=$work/settings/make-sre06-submission.conf")
 rm -f "$work"/submissions/*/*.txt
 for scores in "$work"/scores/*/index_*; do
-  [[ -f $scores ]] || continue
-  name=${scores##*/} folder=$work/submissions/$(basename "${scores%/*}")
+  name=${scores##*/} system=$(basename "${scores%/*}")
+  # Any other system's scores are from an earlier run, perhaps on other data.
+  if [[ ! -f $scores ]] || ! grep -qxF -- "$system" "$work/data/systems"; then continue; fi
+  folder=$work/submissions/$system
   mkdir -p "$folder"
   make-sre06-submission "${settings[@]}" -- "${name#index_}" "$data/index/$name" "$scores" "$folder/${name#index_}.txt"
 done

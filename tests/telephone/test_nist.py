@@ -200,10 +200,12 @@ def test_sre06_recipe(shell, tool, root, sre, voice):
             sphere(f"{name}_audio/{speaker}/1.sph", voice(speaker, 3))
         tool("make-data-dir", "--columns=spk", f"{name}_audio", name)
     options = "--num-gauss 64 --nj 1 --systems gmm-ubm --variants false --ranks ''"
+    shell("mkdir -p exp/settings exp/scores/svm-gsv && echo stale >exp/scores/svm-gsv/index_1conv4w-1conv4w")
     shell(
         f"{root}/egs/sre06/run.sh --discs {','.join(sre)} --background background --cohort cohort --work exp "
         f"--conditions 1conv4w-1conv4w,8conv4w-1conv4w,3conv2w-1conv2w {' '.join(KEYS)} {options}"
     )
+    assert shell("ls exp/submissions").stdout == "gmm-ubm\n"
     purified = read_lists("exp/sides/enroll/enroll_3conv2w-1conv2w.spk2utt")
     assert purified == {f"m4{s}": [f"s{s}0-1", f"s{s}1-2", f"s{s}2-1"] for s in range(3)}
     for condition in ("1conv4w-1conv4w", "8conv4w-1conv4w", "3conv2w-1conv2w"):
