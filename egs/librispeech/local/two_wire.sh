@@ -61,4 +61,4 @@ awk 'NR == FNR {call = $1; $1 = ""; sides[call] = $0; next} {line = $1; for (n =
 
 run_sid.sh --background "$corpus/background" --cohort "$corpus/cohort" --enroll "$sides/enroll" --test "$sides/test" \
   --trials "$calls/trials" --work "$work/two_wire" --systems "$systems" --variants false --ranks '' --nj "$nj" \
-  --cmd "$cmd" "${forwarded[@]}"
+  --cmd "$cmd" "${forwarded[@]}" --tokens '' # A recogniser's ready output is of other audio than these calls.
