@@ -1,5 +1,6 @@
 """Feature mapping (Reynolds, 2003): detect a recording's channel, then map its frames into a channel-free space."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -65,6 +66,7 @@ def _adapt(root: DiagGmm, stats: Array, classes: Array, relevance: float) -> tup
 def _initial_classes(root: DiagGmm, stats: Array, options: FeatureMapOptions) -> Array:
     """Run k-means on the directions in which the recordings move the root's means."""
     from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
 
     counts = stats[:, :, :1]
     offsets = stats[:, :, 1 : 1 + root.dim] - counts * root.means.astype(np.float32)
@@ -73,7 +75,8 @@ def _initial_classes(root: DiagGmm, stats: Array, options: FeatureMapOptions) ->
     offsets = offsets.reshape(len(stats), -1)
     offsets /= np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-30)
     clustering = KMeans(min(options.num_channels, len(stats)), n_init=3, max_iter=20, random_state=0, copy_x=False)
-    return np.unique(clustering.fit_predict(offsets), return_inverse=True)[1]
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # copies give fewer channels
+        return np.unique(clustering.fit_predict(offsets), return_inverse=True)[1]
 
 
 class FeatureMapper:
