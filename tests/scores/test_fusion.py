@@ -130,3 +130,23 @@ def test_systems_must_share_their_trials():
         fusion.apply_fusion(fusion.equal_weights(2), [part, system])
     with pytest.raises(InputError, match="2 systems, found 1"):
         fusion.apply_fusion(fusion.equal_weights(2), [system])
+
+
+@pytest.mark.parametrize("options", [FusionOptions(), MULTICLASS])
+@pytest.mark.parametrize("floor", [-1e5, -1e30])
+@pytest.mark.parametrize("trial", [0, 1], ids=["target", "nontarget"])
+def test_one_floored_score_does_not_cost_a_system_its_weight(options, floor, trial):
+    trials, system = task(6, 200)
+    other = task(6, 200, seed=1)[1]
+    floored = Scores(system.trials, np.where(np.arange(len(trials)) == trial, floor, system.values))
+    before, after = (fusion.train_fusion([first, other], trials, options).weights for first in (system, floored))
+    np.testing.assert_allclose(after, before, rtol=0.2 if trial == 0 else 0.02)
+
+
+@pytest.mark.parametrize("tested", [range(6), range(1, 6)], ids=["all", "one language without tests"])
+def test_multiclass_fusion_takes_out_each_languages_own_level(tested):
+    trials, system = task(6, 200)
+    shifted = Scores(system.trials, system.values + 100 * np.array([1, -1, 0.5, 0, -0.5, 0.2])[trials.model_index])
+    training = trials.subset(np.isin(trials.test_index % 6, tested))
+    found = fusion.apply_fusion(fusion.train_fusion([shifted], training, MULTICLASS), [shifted]).matrix()
+    assert np.mean(found.argmax(axis=0) == system.matrix().argmax(axis=0)) > 0.93
