@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from lidtools.cli.loop import each, process
 from lidtools.errors import InputError, NothingToDoError, UsageError, located
-from lidtools.io.log import ledger, warn
+from lidtools.io.log import ledger
 from lidtools.options import Options, option
 
 if TYPE_CHECKING:
-    from lidtools.arrays import Array
+    from lidtools.arrays import Array, Subset
+
+    BlockScorer = Callable[[Array, Subset], Array]
+    """Maps B stacked tests and some of the models to their scores (models, B)."""
 
 T = TypeVar("T")
 
@@ -28,24 +31,25 @@ class TrialOptions(Options):
 def score_blocks(
     models: Sequence[str],
     tests: Iterable[tuple[str, "Array"]],
-    score: Callable[["Array"], "Array"],
+    score: "BlockScorer",
     options: TrialOptions,
     output: BinaryIO,
 ) -> None:
-    """Score tests of one shape, such as vectors or statistics: `score` maps B stacked tests to (models, B)."""
+    """Score tests of one shape, such as vectors or statistics, each block on the models that its trials name."""
     import numpy as np
 
     plan = _Plan(models, options.trials)
     for block in _blocks(each(plan.wanted(tests))):
+        chosen, places = plan.models_of_block(key for key, _ in block)
         try:
-            scores = score(np.stack([value for _, value in block]))
+            scores = score(np.stack([value for _, value in block]), chosen)
             results: Iterable[tuple[str, Array]] = zip((key for key, _ in block), scores.T, strict=True)
         except UsageError:
             raise
         except InputError:
-            results = _one_by_one(block, score)
+            results = _one_by_one(block, score, chosen)
         for key, column in results:
-            plan.write(output, key, column[plan.models_of(key)])
+            plan.write(output, key, column[places[plan.models_of(key)]])
     plan.report()
 
 
@@ -87,6 +91,21 @@ class _Plan:
     def models_of(self, test: str) -> "Array":
         return self._all if self._by_test is None else self._by_test[test]
 
+    def models_of_block(self, tests: Iterable[str]) -> tuple["Subset", "Array"]:
+        """Return models that cover these tests' trials, and each model's place among them."""
+        import numpy as np
+
+        from lidtools.arrays import ALL
+
+        needed = np.zeros(len(self._all), bool)
+        for test in tests:
+            needed[self.models_of(test)] = True
+            if self._by_test is None:
+                break
+        if 2 * np.count_nonzero(needed) > len(needed):  # Gathering so many would cost more than it saves.
+            return ALL, self._all
+        return np.flatnonzero(needed), np.cumsum(needed) - 1
+
     def write(self, output: BinaryIO, test: str, scores: "Array") -> None:
         from lidtools.io.objects import require_finite
         from lidtools.io.scores import write_score_lines
@@ -111,7 +130,7 @@ def _models_by_test(models: Sequence[str], trial_list: str) -> dict[str, "Array"
     if not (known >= 0).any():
         raise InputError(f"no model of {trial_list}, such as {trials.models[0]}, is among the models given")
     for missing in np.flatnonzero(known < 0):
-        warn(f"model {trials.models[missing]} of the trial list is not among the models: its trials have no score")
+        ledger.skip(f"model {trials.models[missing]} of the trial list was not given: its trials have no score")
     order = np.argsort(trials.test_index, kind="stable")
     groups = np.split(known[trials.model_index[order]], np.cumsum(np.bincount(trials.test_index))[:-1])
     return {test: group[group >= 0] for test, group in zip(trials.tests, groups, strict=True) if (group >= 0).any()}
@@ -129,12 +148,14 @@ def _blocks(tests: Iterable[tuple[str, "Array"]]) -> Iterator[list[tuple[str, "A
         yield block
 
 
-def _one_by_one(block: list[tuple[str, "Array"]], score: Callable[["Array"], "Array"]) -> Iterator[tuple[str, "Array"]]:
+def _one_by_one(
+    block: list[tuple[str, "Array"]], score: "BlockScorer", models: "Subset"
+) -> Iterator[tuple[str, "Array"]]:
     """Go through a block that failed, to name the test at fault and to save the others."""
     for key, value in block:
         try:
             with located(f"key {key}"):
-                column = score(value[None])[:, 0]
+                column = score(value[None], models)[:, 0]
         except NothingToDoError as error:
             ledger.skip(str(error))
         except InputError as error:

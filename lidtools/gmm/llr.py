@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lidtools.arrays import Array
+from lidtools.arrays import ALL, Array, Subset
 from lidtools.errors import NothingToDoError
 from lidtools.gmm.kernel import Kernel, log_sum_exp
 from lidtools.gmm.model import DiagGmm
@@ -38,8 +38,8 @@ class OffsetProduct:
         self._offsets = offsets.reshape(len(offsets), -1)
         self._energies = 0.5 * np.einsum("mcd,mcd->mc", offsets, offsets)
 
-    def __call__(self, shares: Array, first_order: Array) -> Array:
-        return self._offsets @ first_order.reshape(len(shares), -1).T - self._energies @ shares.T
+    def __call__(self, shares: Array, first_order: Array, models: Subset) -> Array:
+        return self._offsets[models] @ first_order.reshape(len(shares), -1).T - self._energies[models] @ shares.T
 
 
 class StatsLlr:
@@ -49,9 +49,9 @@ class StatsLlr:
         self._ubm = ubm
         self._product = OffsetProduct(standard_offsets(ubm, models))
 
-    def __call__(self, stats: Array) -> Array:
+    def __call__(self, stats: Array, models: Subset = ALL) -> Array:
         """Score a block of tests (B x C x (1 + D)). Return M x B."""
-        return self._product(*standard_stats(self._ubm, stats))
+        return self._product(*standard_stats(self._ubm, stats), models)
 
 
 class FrameLlr:

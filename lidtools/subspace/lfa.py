@@ -12,7 +12,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from lidtools.arrays import Array
+from lidtools.arrays import ALL, Array, Subset
 from lidtools.errors import InputError
 from lidtools.gmm.adapt import map_offsets
 from lidtools.gmm.llr import standard_offsets
@@ -119,7 +119,7 @@ class LfaScorer:
             self.energies = np.vecdot(offsets, offsets)
             self.projections = np.stack([self.space.project_each(offset) for offset in offsets], axis=1)
 
-    def __call__(self, stats: Array) -> Array:
+    def __call__(self, stats: Array, models: Subset = ALL) -> Array:
         """Score a block of tests (B, C, 1 + D). Return (M, B).
 
         Linear scoring is o' (f - N U x), with x estimated under the UBM. It is the first-order term in o of the
@@ -127,19 +127,22 @@ class LfaScorer:
         """
         counts, first_order = whiten_stats(self.ubm, stats)
         first_order -= counts[:, :, None] * self.space.shifts(self.space.factors(counts, first_order))
-        scores = self.offsets @ first_order.reshape(len(stats), -1).T
+        scores = self.offsets[models] @ first_order.reshape(len(stats), -1).T
         if self.integrated:
-            scores -= 0.5 * (self.energies @ counts.T - self._explained_energies(counts))
+            scores -= 0.5 * (
+                self.energies[models] @ counts.T - self._explained_energies(counts, self.projections[:, models])
+            )
         return scores / counts.sum(axis=1)
 
-    def _explained_energies(self, counts: Array) -> Array:
-        components, models, rank = self.projections.shape
+    def _explained_energies(self, counts: Array, projections: Array) -> Array:
+        components, models, rank = projections.shape
+        projections = projections.reshape(components, models * rank)
         roots = np.linalg.cholesky(np.linalg.inv(self.space.precisions(counts)))
         result = np.empty((models, len(counts)), np.float32)
         size = max(SCORE_CELLS // max(models * rank, 1), 1)
         for start in range(0, len(counts), size):
             block = slice(start, start + size)
-            shifts = counts[block] @ self.projections.reshape(components, models * rank)
+            shifts = counts[block] @ projections
             whitened = shifts.reshape(len(shifts), models, rank) @ roots[block]
             result[:, block] = np.vecdot(whitened, whitened).T
         return result

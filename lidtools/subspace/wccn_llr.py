@@ -10,7 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from lidtools.arrays import Array
+from lidtools.arrays import ALL, Array, Subset
 from lidtools.gmm.llr import OffsetProduct, standard_offsets, standard_stats
 from lidtools.gmm.model import DiagGmm
 from lidtools.subspace.options import WccnOptions
@@ -64,21 +64,19 @@ class WccnLlr:
         offsets *= self._scale
         self._product = OffsetProduct(offsets)
         basis = np.ascontiguousarray(self._basis.T).reshape(*ubm.means.shape, directions.rank)
-        self._projections = [  # each C x models x rank
-            offsets[start : start + MODEL_BLOCK].transpose(1, 0, 2) @ basis
-            for start in range(0, len(offsets), MODEL_BLOCK)
-        ]
+        self._projections = np.empty((ubm.num_gauss, len(offsets), directions.rank), np.result_type(offsets, basis))
+        np.matmul(offsets.transpose(1, 0, 2), basis, out=self._projections)
 
-    def __call__(self, stats: Array) -> Array:
+    def __call__(self, stats: Array, models: Subset = ALL) -> Array:
         """Score a block of tests (B x C x (1 + D)). Return M x B."""
         shares, first_order = standard_stats(self._ubm, stats)
         first_order *= self._scale
-        scores = self._product(shares, first_order)
+        scores = self._product(shares, first_order, models)
         tests, roots = _divide_by_roots(shares, first_order) @ self._basis.T, np.sqrt(shares)
-        corrections = []
-        for projection in self._projections:
-            models = np.tensordot(roots, projection, axes=1)
-            corrections.append(((tests[:, None] - 0.5 * models) * models) @ self._gains)
+        projections, corrections = self._projections[:, models], []
+        for start in range(0, len(scores), MODEL_BLOCK):
+            adapted = np.tensordot(roots, projections[:, start : start + MODEL_BLOCK], axes=1)
+            corrections.append(((tests[:, None] - 0.5 * adapted) * adapted) @ self._gains)
         return scores + np.hstack(corrections).T
 
 

@@ -12,7 +12,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from lidtools.arrays import Array
+from lidtools.arrays import ALL, Array, Subset
 from lidtools.errors import InputError
 from lidtools.parallel import ordered_map
 from lidtools.vectors.discriminant_options import DiscriminantOptions
@@ -32,11 +32,11 @@ class Discriminant:
     weights: Array  # (L, dim)
     offsets: Array  # (L,)
 
-    def __call__(self, tests: Array) -> Array:
+    def __call__(self, tests: Array, models: Subset = ALL) -> Array:
         """Score a block of tests (B, dim). Return (L, B); each column sums to zero."""
         if tests.shape[1] != self.weights.shape[1]:
             raise InputError(f"expected vectors of dimension {self.weights.shape[1]}, found {tests.shape[1]}")
-        return self.weights @ tests.T + self.offsets[:, None]
+        return self.weights[models] @ tests.T + self.offsets[models, None]
 
 
 def train_discriminants(

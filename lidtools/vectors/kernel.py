@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lidtools.arrays import Array
+from lidtools.arrays import ALL, Array, Subset
 from lidtools.errors import InputError
 
 
@@ -36,10 +36,10 @@ class KernelScorer:
         self._centre, self._cosine = centre.astype(np.float32), cosine
         self._models = self._prepared(models)
 
-    def __call__(self, tests: Array) -> Array:
+    def __call__(self, tests: Array, models: Subset = ALL) -> Array:
         """Score a block of tests (B x dim). Return M x B."""
         _check_dimension(tests, len(self._centre))
-        return self._models @ self._prepared(tests).T
+        return self._models[models] @ self._prepared(tests).T
 
     def _prepared(self, vectors: Array) -> Array:
         centred = np.subtract(vectors, self._centre, dtype=np.float32)

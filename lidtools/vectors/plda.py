@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from lidtools.arrays import Array
+from lidtools.arrays import ALL, Array, Subset
 from lidtools.errors import InputError
 from lidtools.vectors.backend_options import PldaOptions
 from lidtools.vectors.norm import check_dimension, unit_length
@@ -135,7 +135,7 @@ class PldaScorer:
         self.weights = np.hstack([means / same, (1 / different - 1 / same) / 2])
         self.biases = (np.log(different / same) - means**2 / same).sum(axis=1, keepdims=True) / 2
 
-    def __call__(self, tests: Array) -> Array:
+    def __call__(self, tests: Array, models: Subset = ALL) -> Array:
         """Score a block of tests (B, dim). Return (M, B)."""
         embedded = self.plda.embed(tests)
-        return self.weights @ np.hstack([embedded, embedded**2]).T + self.biases
+        return self.weights[models] @ np.hstack([embedded, embedded**2]).T + self.biases[models]

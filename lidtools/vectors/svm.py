@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from lidtools.arrays import Array
+from lidtools.arrays import ALL, Array, Subset
 from lidtools.errors import InputError, located
 from lidtools.gmm.model import DiagGmm
 from lidtools.vectors.backend_options import SvmOptions
@@ -66,12 +66,12 @@ class Svms:
     kernel: L2Kernel | None = None
     support: Array | None = None
 
-    def __call__(self, tests: Rows) -> Array:
+    def __call__(self, tests: Rows, models: Subset = ALL) -> Array:
         """Score a block of tests (B, dim). Return (M, B)."""
         check_dimension(tests, (self.weights if self.support is None else self.support).shape[1], "each SVM")
         if self.kernel is not None and self.support is not None:
             tests = self.kernel(_dense(tests), self.support)
-        return self.weights @ tests.T + self.biases[:, None]
+        return self.weights[models] @ tests.T + self.biases[models, None]
 
 
 def _dense(rows: Rows) -> Array:

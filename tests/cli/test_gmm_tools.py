@@ -75,6 +75,15 @@ def test_a_trial_list_only_selects(run, scorer):
     assert some == pytest.approx({trial: every[trial] for trial in [("b", "a-test3"), ("c", "c-test2")]}, abs=1e-5)
 
 
+def test_wccn_llr_scores_one_model_as_it_does_among_all(run):
+    run("est-wccn-subspace --rank=2 ubm ark:train.stats utt2lang subspace")
+    Path("trials").write_text("b a-test3\nb c-test2\nabsent c-test2\n")
+    for scorer in ("score-wccn-llr {} ubm subspace", "score-llr {} ubm"):
+        every, some = (run(f"{scorer.format(flag)} ark:models ark:test.stats -") for flag in ("", "--trials=trials"))
+        assert len(scores_of(some)) == 2 and "skipped 1" in some.stderr
+        assert scores_of(some) == pytest.approx({trial: scores_of(every)[trial] for trial in scores_of(some)}, abs=1e-5)
+
+
 def test_a_rank_above_the_data_is_lowered_and_named(run):
     Path("few").write_text("a-train0 a\na-train3 a\nb-train1 b\n")
     log = run("est-wccn-subspace ubm ark:train.stats few subspace").stderr

@@ -1,5 +1,6 @@
 """The tools of the speaker systems, against the library and on planted speakers."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +94,9 @@ def test_supervector_svms_find_the_speakers(tool, flags):
 def test_rank_normalised_mllr_svms_find_the_speakers(tool):
     expand(tool, "compute-mllr", "--num-classes=2", "--prior-frames=10", "ubm")
     tool("est-vector-norm", "--method=rank", "ark:background.vec", "norm")
-    expand(tool, "apply-vector-norm", "norm", source="vec")
+    for name in SETS:
+        os.rename(f"{name}.vec", f"{name}.raw")
+    expand(tool, "apply-vector-norm", "norm", source="raw")
     assert svm_error_rate(tool) < 0.2
 
 
@@ -171,3 +174,26 @@ def test_mllr_makes_no_vector_of_statistics_that_hold_no_frames_or_negative_coun
     assert "key silent: the statistics hold no frames" in messages
     assert "key negative: expected statistics with counts" in messages
     assert [key for key, _ in read_table("ark:out", VECTOR)] == ["good"]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "score-kernel {} ark:enroll.vec ark:test.vec",
+        "est-plda ark:background.vec background.utt2spk m; score-plda {} m ark:enroll.vec ark:test.vec",
+        "est-svm ark:background.vec ark:enroll.vec m; score-svm {} m ark:test.vec",
+        "est-discriminant ark:background.vec background.utt2spk m; score-discriminant {} m ark:test.vec",
+        "est-lfa --rank=2 ubm ark:background.stats background.utt2spk m; lfa-adapt ubm m ark:enroll.stats ark:e; "
+        "score-lfa --scoring=integrated {} ubm m ark:e ark:test.stats",
+    ],
+)
+def test_a_few_trials_score_as_they_do_among_all(tool, steps):
+    expand(tool, "compute-gsv", "ubm")
+    *training, scorer = steps.split("; ")
+    for step in training:
+        tool(*step.split())
+    rows = [line.split() for line in tool(*scorer.format("").split(), "-").stdout.splitlines()]
+    wanted = {(model, test): float(score) for model, test, score in (rows[-2], rows[3])}
+    write_lines("trials", map(" ".join, wanted))
+    rows = map(str.split, tool(*scorer.format("--trials=trials").split(), "-").stdout.splitlines())
+    assert {(model, test): float(score) for model, test, score in rows} == pytest.approx(wanted, rel=1e-4, abs=1e-4)
