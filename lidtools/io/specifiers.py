@@ -11,12 +11,13 @@ _RANGE = r"(?:([0-9]{1,10}):([0-9]{1,10})|:)"
 
 
 class ReadSpecifier(NamedTuple):
-    """A table to read. `o`, `cs` and `bg` are accepted, and change nothing: no reader here needs the promise."""
+    """A table to read. `o` and `bg` are accepted, and change nothing."""
 
     source: str
     is_script: bool
     is_sorted: bool
     permissive: bool
+    called_sorted: bool
 
 
 class WriteSpecifier(NamedTuple):
@@ -40,7 +41,7 @@ def parse_rspecifier(specifier: str) -> ReadSpecifier:
     kinds, options, source = _split(specifier, _READ_OPTIONS, "an rspecifier, such as ark:feats.ark or scp:feats.scp")
     if len(kinds) != 1:
         raise UsageError(f"'{specifier}': a table is read from an ark or from an scp, not from both")
-    return ReadSpecifier(source, kinds == ["scp"], _last(options, "s", "ns"), _last(options, "p", "np"))
+    return ReadSpecifier(source, kinds == ["scp"], *(_last(options, word, f"n{word}") for word in ("s", "p", "cs")))
 
 
 def parse_wspecifier(specifier: str) -> WriteSpecifier:

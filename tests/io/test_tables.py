@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from lidtools.errors import InputError, UsageError
 from lidtools.io.codecs import INTEGER, MATRIX, REAL, VECTOR
-from lidtools.io.lookup import open_lookup
+from lidtools.io.lookup import TableLookup, open_lookup
 from lidtools.io.specifiers import parse_rspecifier, parse_wspecifier
 from lidtools.io.tables import read_table, write_table
 
@@ -241,3 +241,17 @@ def test_huge_values_pass_and_hide_no_value_that_is_not_finite(tmp_path, value):
         with pytest.raises(InputError, match="row 38, column 1"), write_table(f"ark:{tmp_path}/b") as other:
             other.write("broken", broken)
     np.testing.assert_array_equal(dict(read_table(f"ark:{tmp_path}/a"))["huge"], matrix)
+
+
+def test_a_sorted_pipe_is_not_spooled_for_a_missing_or_an_extra_key(monkeypatch):
+    with write_table("ark:x.ark") as table:
+        for key in "bcdefg":
+            table.write(key, np.full((1, 1), ord(key)))
+    set_aside, spooled = TableLookup._set_aside, []
+    monkeypatch.setattr(TableLookup, "_set_aside", lambda *call: (spooled.append(call[1]), set_aside(*call)))
+    with open_lookup("ark,s,cs:cat x.ark |") as table:
+        assert table.get("a") is None
+        assert [table.get(key).item() for key in "bcf"] == list(b"bcf")
+        with pytest.raises(InputError, match=r"'cs' .* key d"):
+            table.get("d")
+    assert spooled == ["b"]
