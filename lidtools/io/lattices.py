@@ -71,7 +71,7 @@ def _kaldi_arc(fields: list[str]) -> _Arc:
 
 def read_kaldi_lattice(stream: Input) -> Lattice:
     """Read one lattice, up to its blank line. Its words may be numbers, where 0 is no word, or spelled out."""
-    arcs, closed = [], False
+    arcs, closed, line = [], False, ""
     for number, line in enumerate(_lines(stream)):
         if fields := line.split():
             try:
@@ -85,6 +85,8 @@ def read_kaldi_lattice(stream: Input) -> Lattice:
         raise InputError("the lattice is empty")
     if not closed and {arc[1] for arc in arcs} - {arc[0] for arc in arcs} != {_END}:
         raise InputError("truncated: the input ends inside the lattice")
+    if not line.endswith("\n"):  # The start of an arc's line reads as a final state.
+        raise InputError("truncated: the lattice's last line has no line end; if it is whole, add one")
     start = arcs[0][0]
     if all(arc[2].isdecimal() or arc[2] == EPSILON for arc in arcs):
         arcs = [(*arc[:2], EPSILON, *arc[3:]) if arc[2] == "0" else arc for arc in arcs]

@@ -16,7 +16,12 @@ MAX_LINE_CHARACTERS = 1 << 26
 
 def list_source(name: str) -> str:
     """Return the rxfilename of a text list, which may be given with or without `ark:`."""
-    return parse_rspecifier(name).source if is_specifier(name) else name
+    if not is_specifier(name):
+        return name
+    specifier = parse_rspecifier(name)
+    if specifier.is_script:
+        raise UsageError(f"'{name}': expected one file here, with or without ark:, and not an scp of other files")
+    return specifier.source
 
 
 def list_target(name: str) -> str:

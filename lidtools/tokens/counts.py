@@ -18,6 +18,7 @@ from lidtools.tokens.sparse import matches
 START = "<s>"
 BOUNDARIES = (START, "</s>")
 MAX_PARTIAL_PATHS = 20_000_000
+MAX_LOST_SHARE = 0.05
 NEGLIGIBLE = 1e-12  # of the least count that is kept
 
 
@@ -62,7 +63,6 @@ def merge_rows(rows: Array, weights: Array) -> tuple[Array, Array]:
 
 
 def _finish(tokens: tuple[str, ...], ngrams: Array, counts: Array, min_count: float) -> NgramCounts:
-    ngrams, counts = merge_rows(ngrams, counts)
     kept = (counts >= min_count) & (counts > 0)
     if not kept.any():
         raise NothingToDoError("no tokens to count")
@@ -74,7 +74,7 @@ def count_string(tokens: Sequence[str], options: CountOptions) -> NgramCounts:
     vocabulary, ids = number_tokens([token for token in tokens if token not in (EPSILON, *BOUNDARIES)])
     padded = np.concatenate([np.zeros(options.order - 1, dtype=np.int64), ids])
     ngrams = np.stack([padded[lag : lag + len(ids)] for lag in range(options.order)], axis=1)
-    return _finish(vocabulary, ngrams, np.ones(len(ids)), options.min_count)
+    return _finish(vocabulary, *merge_rows(ngrams, np.ones(len(ids))), options.min_count)
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,11 @@ def count_lattice(lattice: Lattice, options: CountOptions) -> NgramCounts:
         if length < options.order:
             padding = np.zeros((1, 1 + length), dtype=np.int64)
             paths, mass = skips.closure(np.concatenate([paths, padding]), np.append(mass, 1.0), floor)
-    return _finish(vocabulary, paths[:, 1:], mass, options.min_count)
+    ngrams, counts = merge_rows(paths[:, 1:], mass)
+    # A diffuse lattice spreads its mass over many small counts, and the lower orders need that mass.
+    small = np.sort(counts[counts < options.min_count])
+    needed = small[np.cumsum(small) > MAX_LOST_SHARE * counts.sum()]
+    return _finish(vocabulary, ngrams, counts, needed.min(initial=options.min_count))
 
 
 def sum_counts(parts: Iterable[NgramCounts]) -> NgramCounts:

@@ -12,7 +12,11 @@ class CountOptions(Options):
     order: int = option(3, "Tokens in an n-gram.", minimum=1, maximum=MAX_ORDER)
     acoustic_scale: float = option(0.1, "Scale of a lattice's acoustic costs.", minimum=0.0)
     lm_scale: float = option(1.0, "Scale of a lattice's graph costs.", minimum=0.0)
-    min_count: float = option(0.01, "Leave out an utterance's n-grams whose count is below this.", minimum=0.0)
+    min_count: float = option(
+        0.01,
+        "Leave out an utterance's n-grams whose count is below this, but at most 5 % of a lattice's total.",
+        minimum=0.0,
+    )
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,9 @@ from lidtools.tokens.options import CountOptions
 from lidtools.tokens.sparse import SparseVector
 
 KALDI = "\n0\t1\t7\t0.5,1,3_3_4\n0\t1\t8\t1.5,2,\n1\t2\t0\n2\t3\t9\t0,3,\n2\t5,1,\n3\n\n"
-PLAIN = "\r\n0 1 3 7 0.5,1\r\n0 1 3 8 1.5,2\r\n1 2 4 0\r\n2 3 5 9 0,3\r\n2 4 1 1\r\n2 5,1\r\n4 Infinity,Infinity\r\n3"
+PLAIN = (
+    "\r\n0 1 3 7 0.5,1\r\n0 1 3 8 1.5,2\r\n1 2 4 0\r\n2 3 5 9 0,3\r\n2 4 1 1\r\n2 5,1\r\n4 Infinity,Infinity\r\n3\r\n"
+)
 ON_NODES = """# words on nodes
 VERSION=1.0 lmscale=9.5
 N=6 L=7
@@ -94,6 +96,7 @@ def test_awkward_words_survive_both_forms():
         ("kaldi", "\n0 -1 a 1,1,\n\n", "malformed"),
         ("kaldi", "\n0 1 a nan,1,\n1\n\n", "NaN"),
         ("kaldi", "\n0 1 a 1,1,\n0 2 b 1,1,\n1\n", "truncated"),
+        ("kaldi", "\n0 1 a 1,1,\n1", "truncated"),
         ("kaldi", "\0B", "lattice-copy"),
         ("slf", "N=0 L=0\n", "empty"),
         ("slf", ON_NODES.replace("S=4 E=5", "S=4 E=3"), "cyclic"),

@@ -131,3 +131,11 @@ def test_the_limit_counts_all_the_paths_held_along_arcs_without_tokens(monkeypat
     arcs = [(0, 1, str(token), 0, 0) for token in range(100)] + [(i, i + 1, "<eps>", 0, 0) for i in range(1, 50)]
     with pytest.raises(InputError, match="prune it"):
         count_lattice(make_lattice(arcs, 0, 50), CountOptions(order=2))
+
+
+@pytest.mark.parametrize("order", [3, 4])
+def test_a_diffuse_lattice_keeps_the_mass_that_its_lower_orders_need(order):
+    costs = -np.log(np.random.default_rng(0).dirichlet(np.ones(8), 20))
+    arcs = [(slot, slot + 1, f"w{slot}-{n}", cost, 0) for slot in range(20) for n, cost in enumerate(costs[slot])]
+    counts = count_lattice(make_lattice(arcs, 0, 20), CountOptions(order=order)).counts
+    assert 0.95 * 20 <= counts.sum() < 20

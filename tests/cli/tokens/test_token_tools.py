@@ -16,6 +16,7 @@ def test_every_form_of_one_string_gives_the_same_counts(tool, tmp_path):
         assert tool("count-ngrams", f"--format={form}", "--order=2", name, "ark,t:-").stdout == (
             "u 2 <s> a 1 a b 1 b a 1\n"
         )
+    assert "not an scp" in tool("count-ngrams", "scp:scp", "ark,t:-", status=1).stderr
 
 
 def test_a_cyclic_lattice_stops_the_tool_and_leaves_no_file(tool, tmp_path):
