@@ -16,7 +16,7 @@ from lidtools.features.normalise import VARIANCE_FLOOR, rasta, sliding_cmvn, war
 from lidtools.features.options import FrontEndOptions
 from lidtools.features.resample import resampled
 from lidtools.features.signal import Signal
-from lidtools.features.vad import energy_vad, modulation_depth
+from lidtools.features.vad import energy_vad, modulation_depth, without_pauses
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ def _speech_frames(cepstra: Cepstra, options: FrontEndOptions) -> Array:
     voiced = energy_vad(cepstra.log_energy, options.vad)
     if not voiced.any():
         raise NothingToDoError("no speech: it is silent")
+    if options.min_modulation:
+        voiced = without_pauses(voiced, cepstra.log_energy, cepstra.level, options.vad, options.min_modulation)
     if modulation_depth(cepstra.level[voiced]) < options.min_modulation:
         raise NothingToDoError("no speech: it holds only a steady or very brief sound")
     return voiced

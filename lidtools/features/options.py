@@ -150,7 +150,7 @@ class FrontEndOptions(Options):
     deltas: DeltaOptions = DeltaOptions(delta_order=1)
     vad: VadOptions = VadOptions(vad_energy_threshold=5.5)
     min_modulation: float = option(
-        2.0, "A signal whose level never rises by this many dB holds no speech; 0 turns the check off.", minimum=0
+        2.0, "A signal or a long pause whose level varies by fewer dB is no speech; 0 turns both checks off.", minimum=0
     )
     drop_unvoiced: bool = option(True, "Drop the unvoiced frames; if false, frame t stays at t times the shift.")
     utterance_norm: str = option(

@@ -22,6 +22,7 @@ NO_SPEECH = {
     "white noise": 2000 * WHITE,
     "brown noise": 300 * lfilter([1], [1, -0.995], WHITE),
     "noise, then silence": 2000 * WHITE * (TIME < 8),
+    "a click in hiss": 30 * WHITE * (1 + 300 * (abs(TIME - 5) < 0.025)),
     "hum": 9000 * np.sin(2 * np.pi * 50 * TIME) + 30 * WHITE,
     "tone": 9000 * np.sin(2 * np.pi * 440 * TIME),
 }
@@ -40,6 +41,17 @@ def test_noisy_clipped_and_gapped_speech_gives_standard_features(name, dimension
         feats = extract_features(sound, RATE, "a", FRONT_ENDS[name])
         np.testing.assert_allclose(feats.mean(axis=0), np.zeros(dimension), atol=1e-4)
         np.testing.assert_allclose(feats.std(axis=0), 1, atol=1e-4)
+
+
+@pytest.mark.parametrize("pause", [1.5, 30])
+@pytest.mark.parametrize("name", ["lid", "sid", "lpcc"])
+def test_the_hiss_of_long_pauses_is_no_speech(name, pause):
+    speech, gap = SYLLABLES[: 2 * RATE], np.zeros(round(pause * RATE))
+    sound = np.concatenate([gap, speech, gap, speech, gap])
+    voiced = analyse(sound + np.random.default_rng(1).normal(0, 200, len(sound)), RATE, "a", FRONT_ENDS[name]).voiced
+    frames = round(100 * pause)
+    assert voiced[frames + 12 : frames + 200 : 50].all()
+    assert not voiced[: frames - 10].any() and not voiced[frames + 210 : 2 * frames + 190].any()
 
 
 def test_keeping_unvoiced_frames_keeps_time_and_the_same_values():
