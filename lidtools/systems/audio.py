@@ -3,11 +3,18 @@
 import os
 from typing import TypeAlias
 
+import numpy as np
+
 from lidtools.arrays import Array
+from lidtools.errors import InputError
+from lidtools.features.options import MAX_RATE, MIN_RATE
 from lidtools.features.resample import resample
 from lidtools.io.audio import Audio, Track, cut, open_file
 
 NO_SPEECH = "no speech"
+MAX_CHANNELS = 64
+FLOAT_PEAK = 2
+"""Above what audio scaled to 1 reaches when it is decoded, and far below any speech at int16 scale."""
 
 Speech: TypeAlias = str | os.PathLike[str] | Audio | Track
 """A path, which is never run as a command, or samples at int16 scale."""
@@ -16,6 +23,19 @@ Speech: TypeAlias = str | os.PathLike[str] | Audio | Track
 def samples_at(speech: Speech, rate: float) -> Array:
     """Return the mean of the channels at the given rate."""
     if isinstance(speech, Audio):
-        return resample(speech.samples, speech.rate, rate)
+        return resample(_one_channel(speech), speech.rate, rate)
     track = speech if isinstance(speech, Track) else cut(open_file(speech))
     return resample(track, track.rate, rate)
+
+
+def _one_channel(audio: Audio) -> Array:
+    samples = np.asarray(audio.samples)
+    if not MIN_RATE <= audio.rate <= MAX_RATE:
+        raise InputError(f"expected a sample rate from {MIN_RATE} to {MAX_RATE} Hz, found {audio.rate}")
+    if samples.ndim == 2 and 0 < min(samples.shape) <= MAX_CHANNELS:
+        samples = samples.mean(axis=int(samples.shape[1] < samples.shape[0]), dtype=np.float32)
+    if samples.ndim != 1:
+        raise InputError(f"expected one or a few channels of samples, found an array of shape {samples.shape}")
+    if samples.dtype.kind == "f" and len(samples) and 0 < max(samples.max(), -samples.min()) < FLOAT_PEAK:
+        raise InputError("expected samples at int16 scale, found floats within 1: multiply them by 32768")
+    return samples

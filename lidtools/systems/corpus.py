@@ -1,5 +1,6 @@
 """Labelled training speech, from a folder for each class or from a Kaldi data directory."""
 
+import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -50,7 +51,7 @@ class _Source:
 def read_corpus(path: Path, column: str, rate: int) -> list[Piece]:
     """Decode a corpus once, at the given rate, and cut long recordings up. `column` is "lang" or "spk".
 
-    Audio without speech is skipped with a warning. An unreadable file is an error, unless --max-errors allows it.
+    Copies and audio without speech are skipped. An unreadable file is an error, unless --max-errors allows it.
     """
     path = os.fspath(path)
     if not os.path.isdir(path):
@@ -58,6 +59,7 @@ def read_corpus(path: Path, column: str, rate: int) -> list[Piece]:
     is_data_dir = os.path.isfile(os.path.join(path, "wav.scp"))
     sources = _from_data_dir(path, column) if is_data_dir else _from_folder(path)
     scratch, corpus, labels = Scratch(), [], set()
+    originals: dict[bytes, Piece] = {}
 
     def attempt(source: _Source) -> list[Piece] | InputError:
         labels.add(source.label)
@@ -75,7 +77,7 @@ def read_corpus(path: Path, column: str, rate: int) -> list[Piece]:
             ledger.skip(str(result))
         elif isinstance(result, InputError):
             ledger.fail(result)
-        else:
+        elif _is_new(result, originals):
             ledger.done += 1
             corpus += result
     if lost := labels - {piece.label for piece in corpus}:
@@ -83,6 +85,22 @@ def read_corpus(path: Path, column: str, rate: int) -> list[Piece]:
     if not corpus:
         raise InputError(f"{path} holds no audio files" + f" with a label in utt2{column}" * is_data_dir)
     return corpus
+
+
+def _is_new(pieces: list[Piece], originals: dict[bytes, Piece]) -> bool:
+    """Skip a copy of an earlier recording, which would be tested on a model that was trained on it."""
+    digest, first = hashlib.sha256(), pieces[0]
+    for piece in pieces:
+        digest.update(piece.samples.data)
+    if (original := originals.setdefault(digest.digest(), first)) is first:
+        return True
+    if original.label == first.label:
+        ledger.skip(f"{first.key}: it is a copy of {original.key}")
+    else:
+        ledger.fail(
+            InputError(f"{first.key} is a copy of {original.key}, but of {first.label} and not {original.label}")
+        )
+    return False
 
 
 def _from_folder(folder: str) -> Iterator[_Source]:

@@ -85,12 +85,13 @@ class SpeakerSummary:
 
 @dataclass(frozen=True, eq=False)
 class Voiceprint:
-    """An enrolled speaker: a vector (1, dim) for each view, and the amount of speech behind them."""
+    """An enrolled speaker: a vector (1, dim) for each view, the speech behind them, and a mark of their model."""
 
     KIND: ClassVar[str] = "voiceprint"
 
     vectors: tuple[Array, ...]
     speech_seconds: float
+    model: int
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,7 @@ class SpeakerModel:
 
     def score(self, enrolled: Voiceprint, test: Voiceprint) -> float:
         """Return the mean of the views' scores, before calibration."""
-        triples = zip(self.views, enrolled.vectors, test.vectors, strict=True)
+        triples = zip(self.views, self._own(enrolled).vectors, self._own(test).vectors, strict=True)
         return float(np.mean([view.comparer(first, second) for view, first, second in triples]))
 
     def statistics(self, speech: Speech, key: str = "") -> list[Array]:
@@ -155,33 +156,27 @@ class SpeakerModel:
             raise InputError("expected speech to enrol, found none")
         stats = [sum_stats(parts) for parts in zip(*recordings, strict=True)]
         seconds = float(stats[0][:, 0].sum()) * self.views[0].front_end.cepstra.frame_shift / 1000
-        return Voiceprint(tuple(map(SpeakerView.embed, self.views, stats)), round(seconds, 2))
+        return Voiceprint(tuple(map(SpeakerView.embed, self.views, stats)), round(seconds, 2), self._fingerprint)
 
     def write_voiceprint(self, path: folder.Path, voiceprint: Voiceprint) -> None:
         """Store a voiceprint, tied to this model. Nothing but an earlier voiceprint is replaced."""
         if os.path.lexists(path) and not folder.holds_kind(os.fspath(path), Voiceprint.KIND):
             raise InputError(f"{os.fspath(path)} exists and is not a voiceprint, so it is left alone; name a new file")
-        write_model(folder.plain(path), _Stored(voiceprint, self._fingerprint))
+        write_model(folder.plain(path), self._own(voiceprint))
 
     def read_voiceprint(self, path: folder.Path) -> Voiceprint:
         """Load a voiceprint, unless another model made it."""
-        stored = read_model(folder.plain(path), _Stored)
-        if stored.model != self._fingerprint:
-            raise InputError(f"{os.fspath(path)} was enrolled with another model; enrol the speaker again")
-        return stored.voiceprint
+        return self._own(read_model(folder.plain(path), Voiceprint), os.fspath(path))
+
+    def _own(self, voiceprint: Voiceprint, name: str = "the voiceprint") -> Voiceprint:
+        if voiceprint.model != self._fingerprint:
+            raise InputError(f"{name} was enrolled with another model; enrol the speaker again")
+        return voiceprint
 
     @cached_property
     def _kernels(self) -> list[Kernel]:
         return [Kernel(view.ubm) for view in self.views]
 
-    @property
+    @cached_property
     def _fingerprint(self) -> int:
         return zlib.crc32(b"".join(view.comparer.cohort[0].tobytes() for view in self.views))
-
-
-@dataclass(frozen=True, eq=False)
-class _Stored:
-    KIND: ClassVar[str] = Voiceprint.KIND
-
-    voiceprint: Voiceprint
-    model: int

@@ -23,10 +23,11 @@ from lidtools.scores.metrics import Detection
 from lidtools.subspace.nap import estimate_nap
 from lidtools.subspace.options import SubspaceOptions
 from lidtools.systems.calibration import fit_speaker_calibration
+from lidtools.systems.conditions import degraded_copies
 from lidtools.systems.corpus import Piece, crops, group_by_label, read_corpus, split_lone_sessions
 from lidtools.systems.folder import Path
 from lidtools.systems.options import SpeakerOptions
-from lidtools.systems.scratch import Scratch
+from lidtools.systems.scratch import Scratch, on_disk
 from lidtools.systems.speaker import Comparer, SpeakerModel, SpeakerSummary, SpeakerView
 from lidtools.systems.training import gaussians_for, quick_ubm, report_useless, with_speech
 from lidtools.vectors.gsv import compute_gsv
@@ -44,7 +45,7 @@ CROP_SECONDS, CROPS = (2.0, 5.0), 600
 
 @dataclass(frozen=True)
 class _Vectors:
-    """One view's supervectors: first the pieces', then the crops', then the whole sessions'."""
+    """One view's supervectors: those of the pieces, the crops, the degraded copies and the whole sessions, in turn."""
 
     values: Array  # (N, dim)
     seconds: Array  # (N,), 0 without speech
@@ -60,25 +61,27 @@ def train_sid(data: Path, options: SpeakerOptions = DEFAULTS) -> SpeakerModel:
     for index, piece in enumerate(corpus):
         members[piece.label, piece.session].append(index)
     short, pooled = crops(corpus, rate, CROP_SECONDS, CROPS), [group for group in members.values() if len(group) > 1]
-    owners = [*range(len(corpus)), *(index for index, _ in short), *(group[0] for group in pooled)]
+    copies = degraded_copies(corpus, rate)
+    owners = [*range(len(corpus)), *(index for index, _ in short + copies), *(group[0] for group in pooled)]
     speakers = np.unique([corpus[index].label for index in owners], return_inverse=True)[1]
     sessions = np.unique([corpus[index].session for index in owners], return_inverse=True)[1]
     count = int(speakers.max()) + 1
     log(f"{count} speakers, {len(members)} sessions, {seconds / 60:.1f} minutes of speech, {size} Gaussians.")
 
-    signals = [(piece.key, piece.samples) for piece in corpus] + [("", samples) for _, samples in short]
+    signals = [(piece.key, piece.samples) for piece in corpus] + [("", samples) for _, samples in short + copies]
     ubms, vectors = zip(*(_supervectors(signals, len(corpus), pooled, name, size) for name in VIEWS), strict=True)
     heard = np.all([view.seconds > 0 for view in vectors], axis=0)
-    is_piece = heard & (np.arange(len(owners)) < len(corpus))
-    is_example = is_piece | (heard & (np.arange(len(owners)) >= len(signals)))
+    kinds = np.repeat(np.arange(4), [len(corpus), len(short), len(copies), len(pooled)])
+    is_piece, is_crop, is_copy, _ = heard & (kinds == np.arange(4)[:, None])
 
     def comparers(known: Array) -> list[Comparer]:
-        return [_comparer(view.values, speakers, is_example & known, is_piece & known, options) for view in vectors]
+        examples, single = known & heard & ~is_crop, known & (is_piece | is_copy)
+        return [_comparer(view.values, speakers, examples, single, options) for view in vectors]
 
     log("Cross-validating over speakers.")
     sides, trials = _sides(vectors[0].values, speakers, is_piece), []
     for held_out in _folds(sides):
-        tested = np.flatnonzero(heard & np.isin(speakers, held_out))
+        tested = np.flatnonzero(heard & ~is_copy & np.isin(speakers, held_out))
         parts = zip(comparers(~np.isin(speakers, held_out)), vectors, strict=True)
         scores = np.mean([_all_pairs(comparer, view.values[tested]) for comparer, view in parts], axis=0)
         first, second = np.triu_indices(len(tested), 1)
@@ -158,14 +161,14 @@ def _supervectors(
 
     frames = dict(with_speech(extract, signals, "Features"))
     ubm = quick_ubm((speech for index, speech in frames.items() if index < pieces), num_gauss)
-    stats = np.zeros((len(signals) + len(pooled), ubm.num_gauss, 1 + ubm.dim), np.float32)
+    stats = on_disk((len(signals) + len(pooled), ubm.num_gauss, 1 + ubm.dim))
     indices = list(frames)
     for place, sums in with_speech(partial(compute_stats, Kernel(ubm)), list(frames.values()), "Statistics"):
         stats[indices[place]] = sums
     for row, group in enumerate(pooled, len(signals)):
         stats[row] = sum_stats(stats[index] for index in group)
     seconds = stats[:, :, 0].sum(axis=1) * front_end.cepstra.frame_shift / 1000
-    values = np.zeros((len(stats), ubm.means.size), np.float32)
+    values = on_disk((len(stats), ubm.means.size))
     for row in np.flatnonzero(seconds).tolist():
         values[row] = compute_gsv(ubm, stats[row], GSV)
     return ubm, _Vectors(values, seconds)

@@ -25,7 +25,7 @@ FILES = sorted([*STORED.glob("*.mdl"), *STORED.glob("*/model.ark"), STORED / "fr
 
 @pytest.fixture(scope="module")
 def kinds():
-    """The class of each kind. A class that wraps another of its kind comes later in its module, and wins."""
+    """The class of each kind."""
     modules = [import_module(module.name) for module in pkgutil.walk_packages(lidtools.__path__, "lidtools.")]
     return {
         item.KIND: item

@@ -7,7 +7,8 @@ import pytest
 import soundfile
 from scipy.signal import resample_poly
 
-from lidtools.io.audio import read_audio
+from lidtools.errors import InputError
+from lidtools.io.audio import Audio, read_audio
 from lidtools.io.scores import read_scores
 from lidtools.systems import folder
 from lidtools.systems.corpus import read_corpus
@@ -44,6 +45,24 @@ def test_the_answer_depends_on_the_sound_alone(speech, language_model, tmp_path)
     wide = resample_poly(soundfile.read(path)[0], 441, 80)
     soundfile.write(tmp_path / "stereo.flac", np.column_stack([wide, wide]), 44100)
     assert model.identify(tmp_path / "stereo.flac").probability == pytest.approx(expected.probability, abs=0.05)
+
+
+def test_arrays_are_taken_in_any_layout_or_refused_by_name(speech, language_model):
+    model, audio = LanguageModel.load(language_model), read_audio(speech / "test/fr/7.wav")
+    stereo = np.column_stack([audio.samples, audio.samples])
+    for samples in (stereo, stereo.T, stereo[:, :1], audio.samples.astype(np.int16)):
+        assert model.identify(Audio(samples, audio.rate)) == model.identify(audio)
+    for wrong, message in ((Audio(audio.samples / 32768, 8000), "32768"), (Audio(audio.samples, 0), "sample rate")):
+        with pytest.raises(InputError, match=message):
+            model.identify(wrong)
+
+
+def test_a_copy_of_a_recording_is_never_a_second_session(tool, speech, tmp_path):
+    data = shutil.copytree(speech / "train", tmp_path / "data")
+    soundfile.write(data / "de/Copy of 0.flac", *soundfile.read(data / "de/0.wav"))
+    assert len(read_corpus(data, "lang", 8000)) == 30
+    shutil.copy(data / "de/0.wav", data / "fr/misplaced.wav")
+    assert "of fr and not de" in tool("train-lid", data, "model", status=255).stderr
 
 
 def test_silence_and_steady_sounds_are_no_speech(tool, language_model, tmp_path):
@@ -139,8 +158,8 @@ def test_a_failure_leaves_no_model_and_keeps_an_old_one(tool, speech, language_m
 )
 def test_too_little_data_is_explained(tool, tmp_path, files, message):
     (tmp_path / "data").mkdir()
-    for name in files:
-        record(tmp_path / "data" / name, speak("de", 0, 1) * ("silent" not in name))
+    for speaker, name in enumerate(files):
+        record(tmp_path / "data" / name, speak("de", speaker, 1) * ("silent" not in name))
     assert message in tool("train-lid", "data", "model", status=255).stderr
 
 
@@ -187,9 +206,10 @@ def test_folders_that_would_merge_into_one_language_are_refused(tool, speech, tm
 
 
 def test_a_language_left_out_and_a_model_that_knows_nothing_are_named(tool, speech, tmp_path):
-    link_folders(speech, tmp_path, {"one": LANGUAGES[0], "same": LANGUAGES[0]})
-    # Now each held-out recording is in training under the other name.
-    (tmp_path / "data/same/0.wav").rename(tmp_path / "data/same/4.wav")
+    # Each held-out recording is in training under the other name, at another level.
+    for speaker, other in ((0, 4), (1, 1), (2, 2), (3, 3)):
+        record(tmp_path / f"data/one/{speaker}.wav", speak(LANGUAGES[0], speaker))
+        record(tmp_path / f"data/same/{other}.wav", speak(LANGUAGES[0], speaker) / 2)
     (tmp_path / "data/phone").mkdir()
     (tmp_path / "data/phone/memo.m4a").touch()
     log = tool("train-lid", *QUICK, "data", "model").stderr

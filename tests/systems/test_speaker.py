@@ -5,6 +5,8 @@ import shutil
 import numpy as np
 import pytest
 
+from lidtools.errors import InputError
+from lidtools.io.audio import Audio, read_audio
 from lidtools.io.codecs import VECTOR
 from lidtools.io.gmm import write_gmm
 from lidtools.io.models import write_model
@@ -47,6 +49,18 @@ def test_the_enrolled_reader_outscores_another_and_the_decision_follows_the_cost
     assert SpeakerModel.load(readers / "model").summary.eer < 0.25
 
 
+def test_a_hiss_that_two_recordings_share_does_not_pass_for_one_voice(readers):
+    model, rng = SpeakerModel.load(readers / "model"), np.random.default_rng(0)
+
+    def hissing(path):
+        audio = read_audio(path)
+        samples = np.pad(audio.samples, 5 * audio.rate)
+        return Audio(samples + rng.normal(0, audio.samples.std() / 10, len(samples)), audio.rate)
+
+    voice = model.enroll(*map(hissing, sorted(readers.glob("test/12/0/*"))))
+    assert {model.verify(voice, hissing(path)).decision for path in sorted(readers.glob("test/13/*/*"))} == {"reject"}
+
+
 def test_enroll_never_overwrites_a_recording_or_writes_a_partial_voiceprint(tool, readers, tmp_path):
     model, clip = readers / "model", readers / "test/12/0/0.opus"
     shutil.copy(clip, "first.opus")
@@ -63,6 +77,10 @@ def test_a_voiceprint_belongs_to_its_model(tool, readers, speech, language_model
     assert "only rough" in tool("train-sid", speech / "train", "other").stderr
     tool("enroll", "other", "voice", clip)
     assert "another model" in tool("verify", readers / "model", "voice", clip, status=255).stderr
+    model, other = SpeakerModel.load(readers / "model"), SpeakerModel.load("other")
+    for misuse in (lambda voice: model.verify(voice, clip), lambda voice: model.write_voiceprint("new", voice)):
+        with pytest.raises(InputError, match="another model"):
+            misuse(other.enroll(clip))
     assert "language-model" in tool("verify", language_model, "voice", clip, status=255).stderr
     assert "left alone" in tool("train-sid", speech / "train", language_model, status=255).stderr
 
