@@ -47,3 +47,5 @@ def test_front_ends_give_the_same_on_any_number_of_cores(shell, tmp_path, name):
     assert runs[0] == runs[1] == runs[2] and "Done 9, skipped 3" in runs[0].stderr
     assert "key r2-0" in shell(f"OMP_NUM_THREADS=3 {call} scp:wav.scp ark:out", status=255).stderr
     assert not (tmp_path / "out").exists()
+    if name == "extract-feats":
+        assert "also an input" in shell(f"OMP_NUM_THREADS=3 {call} scp,p:wav.scp ark:0.wav", status=1).stderr

@@ -33,14 +33,22 @@ update() {
   if cmp -s "$1.draft" "$1"; then rm "$1.draft"; else mv "$1.draft" "$1"; fi
 }
 
-# claim_work: before writing in $work, make sure that what it holds under our names is an earlier run's.
+# claim_work [INPUT...]: before writing in $work, make sure that what it holds under our names is an earlier run's, and
+# that no input lies among that. $also is one more name.
 # shellcheck disable=SC2154
 claim_work() {
-  local name
-  for name in data feats models scores stats trials ubm; do
-    [[ -d $work/settings || ! -e $work/$name ]] || die "--work: $work/$name would be overwritten; choose a new folder"
+  local name input
+  for name in audio copies data feats lpcc mfcc models raw report.html results.tsv scores settings stats tokens trials \
+    ubm vectors ${also:+"$also"}; do
+    [[ -e $work/$name ]] || continue
+    [[ -f $work/.lidtools-work ]] || die "--work: $work/$name would be overwritten; choose a new folder"
+    for input in "$@"; do
+      [[ $(realpath -m -- "$input")/ != "$(realpath -- "$work/$name")"/* ]] ||
+        die "--work: $work/$name is rewritten by each run; keep the input $input elsewhere"
+    done
   done
-  mkdir -p -- "$work/settings"
+  mkdir -p -- "$work"
+  touch -- "$work/.lidtools-work"
 }
 
 # enter_work: move into $work, with a copy of the settings of $conf. From here on all paths are short and relative.

@@ -21,7 +21,7 @@ cmd=run.py  # Job launcher: run.py, slurm.py or a site's queue.pl, with its opti
 parse_options "$@"
 require background enroll test work
 [[ $num_gauss,$ubm_recordings =~ ^[1-9][0-9]*,[1-9][0-9]*$ ]] || usage_error "--num-gauss and --ubm-recordings take positive numbers"
-claim_work
+also=calls claim_work "$background" "$enroll" "$test" ${conf:+"$conf"}
 for set in enroll test; do
   [[ ! $work/$set -ef $enroll && ! $work/$set -ef $test ]] || die "--work: $work/$set is an input; choose another folder"
   [[ ! -f $work/$set/wav.scp || -f $work/$set/call2side ]] || die "--work: $work/$set holds other data; choose another folder"

@@ -18,6 +18,7 @@ parse_options --forward "$@"
 languages=(en es fr it ru)
 here=$(absolute "$here") work=$(absolute "$work") corpora=$(absolute "${corpora:-$work/prompts}")
 
+also=calls claim_work "$corpora"
 "$here/local/download.sh" "$corpora" "${languages[@]}"
 
 # call_through SET FIRST: make the data directory corpus/SET, in which each call has passed through noise and one of the

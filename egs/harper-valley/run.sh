@@ -29,6 +29,7 @@ elif command -v sctk >/dev/null; then
 else
   die "scoring needs NIST's md-eval: install SCTK (the package sctk on Debian and Ubuntu)"
 fi
+claim_work "$calls"
 enter_work
 
 if stage 1 "data"; then

@@ -44,8 +44,8 @@ settings=()
 rm -f "$work"/submissions/*/*.txt
 for scores in "$work"/scores/*/index_*; do
   name=${scores##*/} system=$(basename "${scores%/*}")
-  # Any other system's scores are from an earlier run, perhaps on other data.
-  if [[ ! -f $scores ]] || ! grep -qxF -- "$system" "$work/data/systems"; then continue; fi
+  # The scores of any other system or condition are from an earlier run, perhaps on other data.
+  if [[ ! -f $work/data/lists/$name ]] || ! grep -qxF -- "$system" "$work/data/systems"; then continue; fi
   folder=$work/submissions/$system
   mkdir -p "$folder"
   make-sre06-submission "${settings[@]}" -- "${name#index_}" "$data/index/$name" "$scores" "$folder/${name#index_}.txt"

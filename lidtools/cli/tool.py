@@ -2,7 +2,7 @@
 
 import inspect
 import typing
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from lidtools.cli import registry
 from lidtools.cli.arguments import Argument
 from lidtools.cli.flags import Flag, apply_flags, list_flags
 from lidtools.errors import UsageError
+from lidtools.io.streams import sparing_inputs
 from lidtools.options import Options, option
 
 
@@ -86,7 +87,9 @@ class Tool:
         """Open the arguments and run. Outputs close last, so that they appear only if every input ended well."""
         values = {name: apply_flags(self._defaults(name, given), given) for name in self.options}
         shares = self.share_out(words)
-        with ExitStack() as outputs, ExitStack() as inputs:
+        # Kaldi scripts update models in place.
+        guard = nullcontext() if self.name in registry.KALDI_NAMES else sparing_inputs()
+        with guard, ExitStack() as outputs, ExitStack() as inputs:
             for positional, share in zip(self.positionals, shares, strict=True):
                 values[positional.name] = positional.open(share, outputs if positional.argument.is_output else inputs)
             self.module.run(**values)

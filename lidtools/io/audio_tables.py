@@ -14,6 +14,7 @@ from lidtools.io.codecs import Codec
 from lidtools.io.datadir import Segment, group_by_value, read_segments
 from lidtools.io.log import ledger
 from lidtools.io.specifiers import ReadSpecifier, is_specifier, parse_rspecifier
+from lidtools.io.streams import note_input, split_offset
 from lidtools.io.tables import read_archive, read_locations
 
 
@@ -65,6 +66,7 @@ WAVE: Codec[Any] = Codec(read_archived, _write_entry)
 def _sources(specifier: ReadSpecifier) -> Iterator[tuple[str, _Source]]:
     if specifier.is_script:
         for key, location in read_locations(specifier):
+            note_input(split_offset(location)[0])
             yield key, _Source(partial(open_location, location))
     else:
         for key, recording, _ in read_archive(specifier, WAVE):

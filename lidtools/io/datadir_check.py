@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lidtools.errors import InputError
@@ -150,12 +150,26 @@ def check_data_dir(directory: str, decode_audio: bool = True) -> Findings:
     return findings
 
 
-def rewrite(directory: str, data: DataDir) -> str | None:
-    """Write the lists afresh. If any changes, return the new folder that keeps its old version."""
+def stale_lists(directory: str, data: DataDir) -> list[str]:
+    """Return the paths of the directory's further lists that name anything which `data`, without segments, lacks."""
+    stale = []
+    for name in list_names(directory) if os.path.isdir(directory) else ():
+        if name not in data.lists and name != "spk2utt":
+            known = set(data.lists["utt2spk"].values()) if key_kind(name) == "spk" else data.lists["wav.scp"]
+            path = os.path.abspath(os.path.join(directory, name))
+            if any(line.split()[0] not in known for _, line in read_lines(path)):
+                stale.append(path)
+    return stale
+
+
+def rewrite(directory: str, data: DataDir, removed: Sequence[str] = ()) -> str | None:
+    """Write the lists afresh. If any changes or is `removed`, return the new folder that keeps its old version."""
     paths = {os.path.join(directory, name): content for name, content in render(data).items()}
     changing = [path for path, content in paths.items() if os.path.exists(path) and not holds(path, content)]
-    backup = tempfile.mkdtemp(prefix=".backup-", dir=directory) if changing else None
-    for path in changing:
+    backup = tempfile.mkdtemp(prefix=".backup-", dir=directory) if changing or removed else None
+    for path in (*changing, *removed):
         shutil.copy2(path, str(backup))
     write_data_dir(directory, data)
+    for path in removed:
+        os.unlink(path)
     return backup

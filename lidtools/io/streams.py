@@ -26,6 +26,8 @@ WRITER_FAILED = "the tool that wrote this stream failed before its end"
 _CLEAN_ENDS = (0, 128 + signal.SIGPIPE, -signal.SIGPIPE)
 _in_use: list[str] = []
 """The real path of each file that is being written, and `-` while standard input is being read."""
+_inputs: set[tuple[int, int]] | None = None
+"""The device and inode of each file that was read, while `sparing_inputs` is in force."""
 
 
 def describe(name: str) -> str:
@@ -39,8 +41,34 @@ def split_offset(name: str) -> tuple[str, int | None]:
     return (path, int(offset)) if path and offset.isdecimal() and len(offset) < 19 else (name, None)
 
 
+@contextmanager
+def sparing_inputs() -> Iterator[None]:
+    """Within the block, `open_output` refuses to replace a file that was read."""
+    global _inputs
+    _inputs = set()
+    try:
+        yield
+    finally:
+        _inputs = None
+
+
+def note_input(path: str) -> None:
+    """Count a file as read, though it may be another process that opens it."""
+    if _inputs is not None and (identity := _identity(path)):
+        _inputs.add(identity)
+
+
+def _identity(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
 def open_file(path: str) -> Input:
     """Open a path that is only a path, whatever it ends in."""
+    note_input(path)
     try:
         return cast(Input, open(path, "rb", buffering=BUFFER_BYTES))
     except (OSError, ValueError) as error:
@@ -84,7 +112,15 @@ def open_output(name: str) -> AbstractContextManager[BinaryIO]:
         )
     if name.startswith(("ark:", "scp:", "ark,", "scp,")):
         raise UsageError(f"expected the name of one output file, found the table specifier '{name}'")
-    return replace_file(name)
+    return _replace_unless_input(name)
+
+
+@contextmanager
+def _replace_unless_input(path: str) -> Iterator[BinaryIO]:
+    with replace_file(path) as stream:
+        yield stream
+        if _inputs and _identity(path) in _inputs:
+            raise UsageError(f"{path} is also an input, so it is left alone; write to another file")
 
 
 @contextmanager

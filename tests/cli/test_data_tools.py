@@ -244,3 +244,24 @@ def test_mending_a_directory_leaves_alone_the_one_that_it_links_to(tool):
     os.symlink("../all/wav.scp", "some/wav.scp")
     tool("validate-data", "--drop-broken", "some")
     assert list(audio_of("some")) == ["a"] and list(audio_of("all")) == ["a", "b"]
+
+
+def test_remaking_a_data_directory_keeps_its_old_lists_aside(tool, tmp_path):
+    for path in ("old/anna/monday/1.wav", "new/fr/2.wav"):
+        (tmp_path / path).parent.mkdir(parents=True)
+        soundfile.write(tmp_path / path, np.zeros(800), 8000)
+    tool("make-data-dir", "--columns=spk,session", "old", "data")
+    (tmp_path / "data/utt2spk").write_text("anna-monday-1 edited\n")
+    assert ".backup-" in tool("make-data-dir", "new", "data").stderr
+    (backup,) = (tmp_path / "data").glob(".backup-*")
+    assert (backup / "utt2spk").read_text() == "anna-monday-1 edited\n" and (backup / "utt2session").exists()
+    tool("validate-data", "data")
+    (tmp_path / "data/utt2gender").write_text("fr-2 f\n")
+    assert "WARNING" not in tool("make-data-dir", "new", "data").stderr
+    assert (tmp_path / "data/utt2gender").exists()
+
+
+def test_a_label_that_only_the_models_or_only_the_tests_have_is_named(tool, tmp_path):
+    (tmp_path / "train").write_text("a de\nb fr\n")
+    (tmp_path / "test").write_text("c DE\nd fr\n")
+    assert "class de, and no model is of class DE" in tool("make-trials", "train", "test", "-").stderr

@@ -119,3 +119,9 @@ def test_conditions_keep_their_own_speakers_and_leave_no_figure_behind(shell, ro
     shell("rm in/eval_y.seg2utt; touch work/plots/{rank,systems}_eval_{x,y}.png")
     shell(f"{command} --stage 5 --stop-stage 5")
     assert os.listdir(tmp_path / "work/plots") == ["systems_eval_x.png"]
+
+
+def test_utterances_that_utt2spk_lacks_are_sessions_of_their_own(shell, root, tmp_path, language_folders):
+    shell("make-data-dir train a && make-data-dir test b && sed -i /^fr/d a/utt2spk && rm a/spk2utt")
+    shell(f"{root}/utils/run_lid.sh --train a --test b --work w --stop-stage 0")
+    assert (tmp_path / "w/data/train/session2lang").read_text().count(" fr\n") == 6

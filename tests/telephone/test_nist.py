@@ -200,7 +200,7 @@ def test_sre06_recipe(shell, tool, root, sre, voice):
             sphere(f"{name}_audio/{speaker}/1.sph", voice(speaker, 3))
         tool("make-data-dir", "--columns=spk", f"{name}_audio", name)
     options = "--num-gauss 64 --nj 1 --systems gmm-ubm --variants false --ranks ''"
-    shell("mkdir -p exp/settings exp/scores/svm-gsv && echo stale >exp/scores/svm-gsv/index_1conv4w-1conv4w")
+    shell("mkdir -p exp/scores/svm-gsv && touch exp/.lidtools-work exp/scores/svm-gsv/index_1conv4w-1conv4w")
     shell(
         f"{root}/egs/sre06/run.sh --discs {','.join(sre)} --background background --cohort cohort --work exp "
         f"--conditions 1conv4w-1conv4w,8conv4w-1conv4w,3conv2w-1conv2w {' '.join(KEYS)} {options}"

@@ -82,3 +82,14 @@ def test_half_labelled_trials_and_a_folder_in_use_are_refused(shell, root, tmp_p
     assert "target|nontarget" in shell(f"{root}/utils/run_sid.sh {sets} --trials trials --work w", status=1).stderr
     assert "overwritten" in shell(f"{root}/utils/run_sid.sh {sets} --trials trials --work .", status=1).stderr
     assert sorted(path.name for path in (tmp_path / "data").iterdir()) == ["utt2spk", "wav.scp"]
+
+
+def test_no_file_of_the_user_is_lost_in_a_work_folder(shell, root, tmp_path):
+    shell("mkdir data && echo a a.wav >data/wav.scp && echo a s >data/utt2spk && echo s a target | tee dev >eval")
+    run = f"{root}/utils/run_sid.sh --background data --cohort data --enroll data --test data --stop-stage 0"
+    for name in ("settings", "audio"):
+        assert "overwritten" in shell(f"mkdir -p {name}-w/{name}; {run} --trials dev --work {name}-w", status=1).stderr
+    shell(f"{run} --trials dev --work w && mkdir w/scores/x && touch w/scores/x/dev && cp eval w/trials/mine")
+    assert "keep the input" in shell(f"{run} --trials w/trials/mine --work w", status=1).stderr
+    shell(f"{run} --trials eval --work w")
+    assert shell("cd w && ls scores/x/* trials/*").stdout.split() == ["scores/x/dev", "trials/eval", "trials/mine"]

@@ -10,7 +10,7 @@
 
 declare -A jobs
 conditions=()
-claim_work
+claim_work "$train" "$test" ${conf:+"$conf"} ${tokens:+"$tokens"}
 for set in train test; do
   [[ -f ${!set}/utt2lang ]] || die "--$set: there is no ${!set}/utt2lang"
   [[ ! -e $work/data/$set/wav.scp ]] || die "--work: $work/data/$set would be overwritten; choose a new folder"
@@ -20,11 +20,12 @@ test=$(absolute "$test")
 enter_work
 
 for set in train test; do
-  for list in utt2lang utt2spk; do
-    parts "data/$set/split/JOB/$list" "${jobs[$set]}"
-    if [[ -f ${parts[0]} ]]; then sort "${parts[@]}"; else awk '{print $1, $1}' "data/$set/utt2lang"; fi |
-      update "data/$set/$list"
-  done
+  parts "data/$set/split/JOB/utt2lang" "${jobs[$set]}"
+  sort "${parts[@]}" | update "data/$set/utt2lang"
+  # An utterance that utt2spk lacks is a speaker of its own.
+  parts "data/$set/split/JOB/utt2spk" "${jobs[$set]}"
+  [[ -f ${parts[0]} ]] || parts=(/dev/null)
+  sort "${parts[@]}" | join -a1 -o 1.1,2.2 "data/$set/utt2lang" - | awk '{print $1, $NF}' | update "data/$set/utt2spk"
 done
 (($(cut -d' ' -f2 data/train/utt2lang | sort -u | wc -l) > 1)) || die "the training data has fewer than two languages"
 
@@ -48,9 +49,11 @@ if ((${#conditions[@]} == 0)); then
   awk '{print $1, $1}' data/test/utt2lang | update data/test/eval.seg2utt
 fi
 
-for file in trials/*; do
-  condition=${file#trials/}
-  [[ " ${conditions[*]} " == *" $condition "* ]] || rm -f "$file" plots/{det,rank,systems}_"$condition.png"
+# An earlier run's other conditions leave the report, and keep their scores.
+for file in data/test/*.seg2utt; do
+  condition=$(basename "$file" .seg2utt)
+  [[ " ${conditions[*]} " == *" $condition "* ]] ||
+    rm -f "$file" "trials/$condition" plots/{det,rank,systems}_"$condition.png"
 done
 for condition in "${conditions[@]}"; do
   targets=data/train/utt2lang

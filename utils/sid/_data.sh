@@ -20,7 +20,7 @@ sets=(background cohort enroll test) conditions=() labelled=() test_set=test
 [[ ! $test -ef $enroll ]] || sets=(background cohort enroll) test_set=enroll
 [[ -f $background/utt2spk ]] || die "--background: there is no $background/utt2spk"
 [[ -e $trials ]] || die "--trials: there is no $trials"
-claim_work
+claim_work "$background" "$cohort" "$enroll" "$test" "$trials" ${conf:+"$conf"} ${tokens:+"$tokens"}
 for set in "${sets[@]}"; do
   [[ ! -e $work/data/$set/wav.scp ]] || die "--work: $work/data/$set would be overwritten; choose a new folder"
   jobs[$set]=$(split-data --num-jobs="$nj" -- "${!set}" "$work/data/$set/split")
@@ -71,8 +71,9 @@ for list in "${lists[@]}"; do
   list_of[$condition]=$name
   list_or "$enroll/$name.spk2utt" <(invert <data/enroll/utt2spk) | update "data/enroll/$name.spk2utt"
 done
-for file in trials/* scores/*/*; do
-  [[ " ${conditions[*]} " == *" ${file##*/} "* ]] || rm -f "$file"
+# An earlier run's other conditions leave the report, and keep their scores.
+for file in data/lists/*; do
+  [[ " ${conditions[*]} " == *" ${file##*/} "* ]] || rm -f "$file" "trials/${file##*/}"
 done
 
 list_or "$enroll/utt2session" data/enroll/utt2utt | update data/enroll/utt2session

@@ -2,7 +2,8 @@
 
 --columns names the labels. In a folder they are its levels, as in SOURCE/LANG/x.wav. In a list they are the fields
 between the key and the path, as in 'key LANG x.wav'. Label NAME goes to utt2NAME. Without spk, utt2spk holds the
-session, or else the utterance itself.
+session, or else the utterance itself. Earlier lists that would change, or that name other utterances, are moved to a
+new .backup-* folder.
 
 e.g.: make-data-dir --columns=lang,session --root=corpora train.list data/train
 """
@@ -11,7 +12,7 @@ import os
 from dataclasses import dataclass
 
 from lidtools.errors import InputError, UsageError
-from lidtools.io.log import log
+from lidtools.io.log import log, warn
 from lidtools.options import Options, option
 
 
@@ -26,7 +27,7 @@ class SourceOptions(Options):
 
 
 def run(options: SourceOptions, folder_or_list: str, data_dir: str) -> None:
-    from lidtools.io.datadir import write_data_dir
+    from lidtools.io.datadir_check import rewrite, stale_lists
     from lidtools.io.datadir_sources import from_folder, from_list
 
     if os.path.lexists(segments := os.path.join(data_dir, "segments")):
@@ -35,6 +36,7 @@ def run(options: SourceOptions, folder_or_list: str, data_dir: str) -> None:
         data = from_folder(folder_or_list, options.columns)
     else:
         data = from_list(folder_or_list, options.columns, options.root)
-    write_data_dir(data_dir, data)
+    if backup := rewrite(data_dir, data, stale_lists(data_dir, data)):
+        warn(f"{data_dir} held other lists; they are now in {backup}")
     counts = [f"{len(set(data.lists[f'utt2{name}'].values()))} values of {name}" for name in options.columns]
     log(", ".join([f"Wrote {len(data.lists['wav.scp'])} utterances to {data_dir}", *counts]) + ".")

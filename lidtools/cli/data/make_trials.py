@@ -49,8 +49,11 @@ def run(options: PairingOptions, train_utt2class: KeyMap, test_utt2class: KeyMap
     tests = read_lists(options.seg2utt) if options.seg2utt else {key: [key] for key in test_utt2class}
     model_class = _classes(models, train_utt2class, "the training list")
     test_class = _classes(tests, test_utt2class, "the test list")
+    known, tested = set(model_class.values()), set(test_class.values())
+    if known - tested and tested - known:
+        untested, unknown = (" ".join(sorted(labels)[:20]) for labels in (known - tested, tested - known))
+        warn(f"no test is of class {untested}, and no model is of class {unknown}: is a label mistyped?")
     if options.closed_set:
-        known = set(model_class.values())
         test_class = {test: label for test, label in test_class.items() if label in known}
     rules = []
     for name, apart in ((options.same, False), (options.different, True)):

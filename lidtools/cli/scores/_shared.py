@@ -62,7 +62,7 @@ def write_counted(name: str, scores: "Scores") -> None:
 
 def spare_scores(name: str, what: str) -> None:
     """Refuse to write `what` over a score file, which is the last argument when the output was forgotten."""
-    if os.path.isfile(path := list_target(name)):
+    if os.path.isfile(path := list_target(split_label(name)[1])):
         with open(path, "rb") as file:
             if re.match(rb"(\xef\xbb\xbf)?\s*\S+[ \t]+\S+[ \t]+[-+]?\.?\d\S*[ \t]*([\r\n]|$)", file.read(4096)):
                 raise UsageError(f"{name} holds scores, so it is left alone; the last argument names the {what}")

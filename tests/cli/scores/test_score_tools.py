@@ -160,3 +160,18 @@ def test_a_forgotten_output_does_not_cost_the_last_score_file(tool, command):
     assert Path("poor").read_bytes() == before
     for _ in range(2):
         tool(*command.split(), "good", "out")
+
+
+@pytest.mark.parametrize(
+    ("command", "spared"),
+    [
+        ("make-report --replicates=20 --trials=trials good trials", "trials"),
+        ("make-report --replicates=20 --trials=trials --table=./good good out", "good"),
+        ("make-report --replicates=20 --trials=trials a=good b=poor", "poor"),
+        ("select-scores trials good trials", "trials"),
+    ],
+)
+def test_an_output_never_replaces_an_input(tool, command, spared):
+    files, before = set(Path().iterdir()), Path(spared).read_bytes()
+    assert "left alone" in tool(*command.split(), status=1).stderr
+    assert Path(spared).read_bytes() == before and set(Path().iterdir()) == files
