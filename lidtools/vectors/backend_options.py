@@ -40,6 +40,9 @@ class PldaOptions(Options):
     lda_dim: int = option(0, "First reduce to this many dimensions by LDA; 0 keeps all.", minimum=0)
     normalize_length: bool = option(True, "Scale the whitened vectors to one length.")
     num_iters: int = option(10, "EM iterations.", minimum=0)
-    smoothing: float = option(
-        300.0, "Weight, in classes, of a prior that classes differ equally in all directions.", minimum=0
+    smoothing: float | None = option(
+        None,
+        "How far to draw the between-class variances towards their mean; by default the data decides.",
+        minimum=0,
+        maximum=1,
     )

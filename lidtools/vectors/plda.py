@@ -65,8 +65,15 @@ def estimate_plda(vectors: Array, labels: Sequence[Hashable], options: PldaOptio
     mean = means.mean(axis=0)
     transform, psi = _two_covariance(counts, means - mean, scatter, options.num_iters)
     # C classes span only C - 1 directions, but new classes differ in all of them.
-    psi += options.smoothing / (options.smoothing + len(means)) * (psi.mean() - psi)
+    psi += (_chance_share(psi, len(means)) if options.smoothing is None else options.smoothing) * (psi.mean() - psi)
     return Plda(centre, projection, normalize, mean, transform, psi)
+
+
+def _chance_share(variances: Array, samples: int) -> float:
+    """Return how much of the spread of a covariance's eigenvalues is due to sampling: its OAS shrinkage."""
+    squares, total = float(variances @ variances), float(variances.sum())
+    spread = (samples + 1) * (squares - total**2 / len(variances))
+    return min((squares + total**2) / spread, 1) if spread > 0 else 1
 
 
 def _class_statistics(vectors: Array, classes: Array) -> tuple[Array, Array, Array]:

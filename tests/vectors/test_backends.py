@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.stats import multivariate_normal
+from sklearn.covariance import oas
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.svm import SVC
 
@@ -92,6 +93,15 @@ def test_plda_recovers_planted_variances(rng):
     vectors, labels = planted_classes(rng, 4000, [5, 2, 0.5])
     plda = estimate_plda(vectors, labels, PldaOptions(normalize_length=False, num_iters=30, smoothing=0))
     np.testing.assert_allclose(plda.psi, [5, 2, 0.5], rtol=0.1)
+
+
+def test_plda_smoothing_is_scikit_learns_oas_and_spares_a_real_subspace(rng):
+    vectors, labels = planted_classes(rng, 300, [5] * 4 + [0] * 16)
+    raw, smooth = (estimate_plda(vectors, labels, PldaOptions(smoothing=share)).psi for share in (0, None))
+    axes = np.diag(np.sqrt(raw * 300))
+    share = oas(np.vstack([axes, np.zeros((280, 20))]), assume_centered=True)[1]
+    assert share < 0.05
+    np.testing.assert_allclose(smooth, raw + share * (raw.mean() - raw), rtol=1e-6)
 
 
 def test_plda_scores_are_ratios_of_joint_gaussians(rng):
