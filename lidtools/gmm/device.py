@@ -22,6 +22,8 @@ class Device(NamedTuple):
     tile: int | None
     empty: Callable[[int], Array]
     to_host: Callable[[Array], Array]
+    row_gap: int = 0
+    """Values left between rows of sums, which share one set of the cache if they lie a large power of two apart."""
 
 
 @cache
@@ -33,7 +35,7 @@ def open_device(name: str) -> Device:
 
     if any(library.get("architecture") in _TILING_ARCHITECTURES for library in threadpool_info()):
         return Device(np, 256, 32, _aligned, np.asarray)
-    return Device(np, 1024, None, _aligned, np.asarray)
+    return Device(np, 1024, None, _aligned, np.asarray, row_gap=_CACHE_LINE // 4)
 
 
 def _aligned(size: int) -> Array:

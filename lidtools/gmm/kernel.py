@@ -28,7 +28,6 @@ TYPICAL_SCORE = -25
 ABSENT = -1e30
 FLOAT32_BLOCKS = 32
 GROUP_SIZE = 8
-CACHE_LINE_VALUES = 16
 # A float32 held as a float64 has room for a label in its low bits.
 LABEL_MASK = (1 << 28) - 1
 
@@ -109,8 +108,7 @@ class Kernel:
         """
         xp, dim, columns = self._xp, self.gmm.dim, 1 + order * self.gmm.dim
         count, _, width = self._tiles.shape
-        # Rows that lie a large power of two apart compete for one set of the cache when they are transposed.
-        shape = count, columns, width + CACHE_LINE_VALUES * (width % 256 == 0)
+        shape = count, columns, width + self._device.row_gap
         recent, product = (self._buffer(name, *shape)[:, :, :width] for name in ("recent", "product"))
         earlier, likes = None, xp.empty(len(frames), np.float32)
         if not len(frames):
