@@ -30,7 +30,8 @@ def forked_map(function: Callable[[T], R], items: Iterable[T], group: Callable[[
         workers = min(thread_count(), len(share))
         with ExitStack() as stack:
             pipes: dict[int, BinaryIO] = {}
-            for worker in range(workers <= _FEW_WORKERS, workers):
+            first_forked = 1 if workers <= _FEW_WORKERS else 0
+            for worker in range(first_forked, workers):
                 pipes[worker] = _start(function, share[worker::workers], pipes.values(), stack)
             for index, members in enumerate(share):
                 pipe = pipes.get(index % workers)

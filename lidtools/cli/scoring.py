@@ -97,11 +97,11 @@ class _Plan:
 
         from lidtools.arrays import ALL
 
+        if self._by_test is None:
+            return ALL, self._all
         needed = np.zeros(len(self._all), bool)
         for test in tests:
-            needed[self.models_of(test)] = True
-            if self._by_test is None:
-                break
+            needed[self._by_test[test]] = True
         if 2 * np.count_nonzero(needed) > len(needed):  # Gathering so many would cost more than it saves.
             return ALL, self._all
         return np.flatnonzero(needed), np.cumsum(needed) - 1

@@ -75,9 +75,14 @@ def is_placeholder(size: int) -> bool:
     return size == 0 or 0x7F000000 <= size <= 0x80010000 or size >= 0xFFFF0000
 
 
-def _check_limits(rate: int, length: int) -> None:
+def check_rate(rate: int) -> None:
+    """Refuse a sample rate outside the stated limits."""
     if not MIN_RATE <= rate <= MAX_RATE:
         raise InputError(f"expected a sample rate from {MIN_RATE} to {MAX_RATE} Hz, found {rate}")
+
+
+def _check_limits(rate: int, length: int) -> None:
+    check_rate(rate)
     if length > MAX_HOURS * 3600 * rate:
         raise InputError(f"expected at most {MAX_HOURS} hours of audio, found {length / rate / 3600:.0f}")
 

@@ -71,7 +71,7 @@ def _kaldi_arc(fields: list[str]) -> _Arc:
 
 def read_kaldi_lattice(stream: Input) -> Lattice:
     """Read one lattice, up to its blank line. Its words may be numbers, where 0 is no word, or spelled out."""
-    arcs, closed, line = [], False, ""
+    arcs, closed = [], False
     for number, line in enumerate(_lines(stream)):
         if fields := line.split():
             try:

@@ -65,12 +65,13 @@ class TableLookup(Generic[T]):
             pass
 
     def _remember(self, key: str, value: T, offset: int | None, wanted: str) -> None:
+        needed_later = key != wanted if self._plan is None else self._plan[key] > 0
         if offset is not None:
             self._store = self._store or self._stack.enter_context(open_file(split_offset(self._specifier.source)[0]))
             self._offsets[key] = offset
         elif self._plan is None and self._specifier.called_sorted and key < wanted:
             self._dropped.add(key)
-        elif key != wanted if self._plan is None else self._plan[key] > 0:
+        elif needed_later:
             self._set_aside(key, value)
 
     def _set_aside(self, key: str, value: T) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 
 from lidtools.arrays import Array
 from lidtools.errors import InputError
-from lidtools.features.options import MAX_RATE, MIN_RATE
 from lidtools.features.resample import resample
 from lidtools.io.audio import Audio, Track, cut, open_file
+from lidtools.io.audio_formats import check_rate
 
 NO_SPEECH = "no speech"
 MAX_CHANNELS = 64
@@ -30,8 +30,7 @@ def samples_at(speech: Speech, rate: float) -> Array:
 
 def _one_channel(audio: Audio) -> Array:
     samples = np.asarray(audio.samples)
-    if not MIN_RATE <= audio.rate <= MAX_RATE:
-        raise InputError(f"expected a sample rate from {MIN_RATE} to {MAX_RATE} Hz, found {audio.rate}")
+    check_rate(audio.rate)
     if samples.ndim == 2 and 0 < min(samples.shape) <= MAX_CHANNELS:
         samples = samples.mean(axis=int(samples.shape[1] < samples.shape[0]), dtype=np.float32)
     if samples.ndim != 1:

@@ -41,5 +41,6 @@ def degraded_copies(corpus: Sequence[Piece], rate: int) -> list[tuple[int, Array
 
 
 def _babble(corpus: Sequence[Piece], length: int, rng: np.random.Generator) -> Array:
+    """Sum a few voices at one level. Each starts at its peak, so that even a short stretch is not silent."""
     voices = (corpus[index].samples.astype(np.float32) for index in rng.integers(len(corpus), size=BABBLE_VOICES))
     return np.sum([np.resize(np.roll(voice / voice.std(), -voice.argmax()), length) for voice in voices], axis=0)
