@@ -239,3 +239,11 @@ def test_pool_feats(tool, feats, tmp_path):
     assert list(pooled) == ["a", "b"]
     np.testing.assert_array_equal(pooled["a"], np.vstack([feats["u0009"], feats["u0002"]]))
     np.testing.assert_array_equal(pooled["b"], feats["u0009"])
+
+
+def test_an_omitted_unvoiced_utterance_is_counted_as_skipped(tool, tmp_path):
+    (tmp_path / "feats").write_text("loud [ 30 ]\nquiet [ 0 ]\n")
+    result = tool("compute-vad", "--omit-unvoiced-utts", "ark:feats", "ark,t:-")
+    assert result.stdout.split() == ["loud", "[", "1", "]"] and "Done 1, skipped 1" in result.stderr
+    tool("compute-vad", "--omit-unvoiced-utts", "--vad-energy-threshold=100", "ark:feats", "ark:out", status=255)
+    assert not (tmp_path / "out").exists()
